@@ -59,7 +59,10 @@ impl Sampler {
         for record in &records {
             let series = &mut self.series[self.running[&record.id]];
             match record.numbers() {
-                Some(numbers) => series.add_parts(&numbers, &mut self.last_slot, cells),
+                Some(numbers) => {
+                    let has_axes = numbers.len() <= 3 || record.is_rotation();
+                    series.add_parts(&numbers, has_axes, &mut self.last_slot, cells);
+                }
                 None => series.add(ColumnPart::Whole, record.cell(), &mut self.last_slot, cells),
             }
         }
@@ -107,7 +110,7 @@ impl Sampler {
                     self.positions.insert_full(name.to_owned(), RecordColumns::new(Some(Dimension::LENGTH))).0
                 }
             };
-            self.positions[index].add_parts(&body.pose().position, &mut self.last_slot, cells);
+            self.positions[index].add_parts(&body.pose().position, true, &mut self.last_slot, cells);
         }
         self.first_bodies.get_or_insert(self.positions.len());
     }
@@ -153,8 +156,14 @@ impl RecordColumns {
         }
     }
 
-    fn add_parts(&mut self, numbers: &[f64], last_slot: &mut usize, cells: &mut Vec<SlotCell>) {
-        let part = if numbers.len() <= 3 { ColumnPart::Axis } else { ColumnPart::Index };
+    fn add_parts(
+        &mut self,
+        numbers: &[f64],
+        has_axes: bool,
+        last_slot: &mut usize,
+        cells: &mut Vec<SlotCell>,
+    ) {
+        let part = if has_axes { ColumnPart::Axis } else { ColumnPart::Index };
         for (index, number) in numbers.iter().enumerate() {
             self.add(part(index), Cell::Number(*number), last_slot, cells);
         }
@@ -164,7 +173,7 @@ impl RecordColumns {
         let column = |part: ColumnPart, slot: usize| {
             let name = match part {
                 ColumnPart::Whole => name.to_owned(),
-                ColumnPart::Axis(axis) => format!("{name}.{}", ["x", "y", "z"][axis]),
+                ColumnPart::Axis(axis) => format!("{name}.{}", ["x", "y", "z", "w"][axis]),
                 ColumnPart::Index(index) => format!("{name}.{index}"),
             };
             Column { name, dimension: self.dimension, slot }

@@ -13,7 +13,8 @@ use crate::runtime::{Cell, MotionRuntime};
 /// A column of a [`Table`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
-    /// No other column of the table has it. The parts of a vector `v` are `v.x`, `v.y` and `v.z`.
+    /// No other column of the table has it. The parts of a vector `v` are `v.x`, `v.y` and `v.z`, and a rotation
+    /// also has `v.w`.
     pub name: String,
     /// Known where the load-time check knows it.
     pub(super) dimension: Option<Dimension>,

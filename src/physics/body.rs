@@ -10,6 +10,7 @@ use super::shape::{Geometry, Shape};
 /// The range of masses, in kilograms, whose products and inverses stay well inside `f32`.
 const MIN_MASS: f64 = 1e-9;
 const MAX_MASS: f64 = 1e12;
+const MIN_MOMENT: f64 = 1e-18;
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,8 +43,8 @@ pub struct Appearance {
 pub struct BodySettings {
     pub kind: BodyKind,
     pub mass: MassSpec,
-    /// Moments of inertia about the body's axes, overriding those of its shapes.
-    pub inertia: Option<DVec3>,
+    /// The inertia tensor about the centre of mass, in the body's frame, overriding that of its shapes.
+    pub inertia: Option<DMat3>,
     /// In the body's frame, overriding that of its shapes.
     pub center_of_mass: Option<DVec3>,
     pub friction: f64,
@@ -137,7 +138,7 @@ impl BodySettings {
         if self.kind == BodyKind::Dynamic {
             invalid::positive(field, mass, MIN_MASS, MAX_MASS)?;
         }
-        let inertia = self.inertia.map_or(solid.with_mass(mass).inertia, DMat3::from_diagonal);
+        let inertia = self.inertia.unwrap_or(solid.with_mass(mass).inertia);
         Ok(MassProperties { mass, center: self.center_of_mass.unwrap_or(solid.center), inertia })
     }
 
@@ -146,9 +147,7 @@ impl BodySettings {
             MassSpec::Mass(mass) => invalid::positive("mass", mass, MIN_MASS, MAX_MASS)?,
             MassSpec::Density(density) => invalid::positive("density", density, MIN_MASS, MAX_MASS)?,
         }
-        for moment in self.inertia.iter().flat_map(DVec3::to_array) {
-            invalid::positive("inertia", moment, 1e-18, 1e18)?;
-        }
+        self.inertia.map_or(Ok(()), check_inertia)?;
         self.center_of_mass.map_or(Ok(()), |center| invalid::place("center-of-mass", center))?;
         invalid::not_negative("friction", self.friction)?;
         invalid::speed("surface-velocity", self.surface_velocity)?;
@@ -162,6 +161,19 @@ impl BodySettings {
         invalid::fraction("opacity", self.appearance.opacity)?;
         self.appearance.scale.to_array().into_iter().try_for_each(|part| invalid::not_negative("scale", part))
     }
+}
+
+fn check_inertia(inertia: DMat3) -> Result<(), InvalidField> {
+    for moment in inertia.diagonal().to_array() {
+        invalid::positive("inertia", moment, MIN_MOMENT, 1e18)?;
+    }
+    inertia.to_cols_array().into_iter().try_for_each(|part| invalid::number("inertia", part))?;
+    // A tensor that has been rotated, or copied in single precision, is symmetric only to rounding.
+    if !inertia.abs_diff_eq(inertia.transpose(), 1e-6 * inertia.diagonal().max_element()) {
+        return Err(Violation::Asymmetric.of("inertia"));
+    }
+    let least = MassProperties { inertia, ..MassProperties::ZERO }.principal_axes().0.min_element();
+    if least >= MIN_MOMENT { Ok(()) } else { Err(Violation::NotPositiveDefinite(least).of("inertia")) }
 }
 
 impl Placement {

@@ -33,6 +33,9 @@ pub enum Violation {
     },
     TooFar(f64),
     ZeroAxis,
+    Asymmetric,
+    /// A tensor has this principal moment.
+    NotPositiveDefinite(f64),
     InvertedLimits,
     JoinedToItself,
     NameTaken,

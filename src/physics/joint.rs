@@ -42,6 +42,9 @@ pub struct JointDof {
     /// Dry friction, as a torque or a force.
     pub friction: f64,
     pub spring: JointSpring,
+    /// The limits of a drive that is given none of its own. Each may be infinite.
+    pub max_effort: f64,
+    pub max_speed: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,7 +79,15 @@ pub struct JointLoad {
 impl JointDof {
     /// Unhindered motion about or along `axis`.
     pub fn new(axis: DVec3) -> Self {
-        Self { axis, start: 0.0, limits: None, friction: 0.0, spring: JointSpring::default() }
+        Self {
+            axis,
+            start: 0.0,
+            limits: None,
+            friction: 0.0,
+            spring: JointSpring::default(),
+            max_effort: f64::INFINITY,
+            max_speed: f64::INFINITY,
+        }
     }
 
     fn check(&self, start_field: &'static str) -> Result<(), InvalidField> {

@@ -82,11 +82,12 @@ impl<C: Clone + PartialEq> Ledger<C> {
             Load::JointEffort { joint, effort } => {
                 self.note_effort(world.own, cause, joint, effort * share);
             }
-            Load::Motor { axis, .. } | Load::Servo { axis, .. } => {
+            Load::Motor { axis, .. } | Load::Servo { axis, .. } | Load::Pd { axis, .. } => {
                 if world.is_own() {
                     self.note_drive(world.own, cause, body, axis, share);
                 }
             }
+            Load::Law { joint, .. } => self.note_drive(world.own, cause, body, Axis::Joint(joint), share),
         }
     }
 

@@ -4,7 +4,7 @@
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{BodyId, JointId};
+use super::{BodyId, DriveLaw, JointId};
 
 /// A force and a torque on one body, in the world's frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -115,6 +115,10 @@ pub enum Load {
     Motor { axis: Axis, speed: f64, gain: f64, max_effort: f64 },
     /// Holds an unwrapped angle or a travel. `max_speed` and `max_effort` may be infinite.
     Servo { approach: Option<Approach>, axis: Axis, goal: f64, max_speed: f64, max_effort: f64 },
+    /// A servo with gains: a spring and a damper towards a set-point, which goes to `goal` at up to `max_speed`.
+    Pd { axis: Axis, goal: f64, stiffness: f64, damping: f64, max_speed: f64, max_effort: f64 },
+    /// The laws on a joint add up. Any of the three above replaces them.
+    Law { joint: JointId, law: DriveLaw },
 }
 
 const _: () = assert!(size_of::<Load>() <= 64, "every running action holds a load");

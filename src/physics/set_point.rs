@@ -21,6 +21,8 @@ pub struct SetPoint {
     lead: f64,
     /// How the newest servo's goal has moved.
     goal: Option<GoalHistory>,
+    /// Where the spring of the newest servo with gains is slack.
+    pub rest: Option<f64>,
 }
 
 /// A servo's last goal, and its changes in the last three steps, the latest first.
@@ -96,7 +98,15 @@ impl SetPoint {
                     set.lead += if speed == following + free { share * (end - free) } else { 0.0 };
                     (speed, f64::INFINITY, max_effort)
                 }
-                Load::Wrench { .. } | Load::JointEffort { .. } => continue,
+                Load::Pd { axis, goal, stiffness, damping, max_speed, max_effort } => {
+                    let from = last.and_then(|last| last.rest).unwrap_or_else(|| angle(axis));
+                    let rest = goal.max(from - max_speed * dt).min(from + max_speed * dt);
+                    set.rest.get_or_insert(rest);
+                    // By backward Euler, k(e − v·dt) − c·v is the effort of a damper about another speed.
+                    let gain = damping + stiffness * dt;
+                    (stiffness * (rest - angle(axis)) / gain.max(1e-12), gain, max_effort)
+                }
+                Load::Wrench { .. } | Load::JointEffort { .. } | Load::Law { .. } => continue,
             };
             set.speed += share * speed;
             set.gain += share * gain;

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::hash::Hasher;
 
-use glam::{DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use super::{
     Axis, BodyControl, BodyId, Contact, Effort, JointId, Load, Shaft, ShaftRef, Space, StepReport, Timing,
@@ -92,6 +92,11 @@ pub trait World: Space + BodyControl {
         Err(Unsupported)
     }
 
+    /// The same, with the products of inertia.
+    fn inertia_tensor(&self, _body: BodyId) -> Result<DMat3, Unsupported> {
+        Err(Unsupported)
+    }
+
     fn kinetic_energy(&self, _body: BodyId) -> Result<f64, Unsupported> {
         Err(Unsupported)
     }
@@ -137,6 +142,9 @@ pub trait World: Space + BodyControl {
 
     /// What the motors on a shaft gave in the last step that the world has taken.
     fn motor_effort(&self, body: BodyId, axis: Axis) -> Option<Effort>;
+
+    /// The mean torque or force with which a shaft was driven in the last step, as a script sees it before the next.
+    fn drive_effort(&self, body: BodyId, axis: Axis) -> f64;
 
     /// Adds to the work that loads did on a body in this step.
     fn add_work(&mut self, body: BodyId, work: f64);

@@ -66,8 +66,15 @@ impl Record<'_> {
         }
     }
 
-    /// Its parts, if it is a sequence of numbers that gets a column for each.
+    pub fn is_rotation(&self) -> bool {
+        matches!(self.value, Value::Rotation(_))
+    }
+
+    /// Its parts, if it is a rotation or a sequence of numbers that gets a column for each.
     pub fn numbers(&self) -> Option<Vec<f64>> {
+        if let Some(rotation) = self.heap.as_rotation(self.value) {
+            return Some(rotation.to_array().map(|part| part + 0.0).into());
+        }
         self.heap.length(self.value).filter(|length| (1..=MAX_PARTS).contains(length))?;
         self.heap.items(self.value)?.map(|item| item.number()).collect()
     }

@@ -149,7 +149,7 @@ conversions!(FromArg::from_arg(heap: &Heap, arg: Arg<'a>) {
     String => arg.text(heap).map(str::to_owned),
     Closure => arg.closure(),
     Shape => shape(heap, arg, "a shape, such as (ball 0.1)"),
-    DQuat => heap.as_rotation(arg.value).ok_or_else(|| {
+    DQuat => super::maths::rotations::read(heap, arg)?.ok_or_else(|| {
         arg.mismatch("a rotation").hint("make one with (rot axis angle) or (euler x y z)")
     }),
     Spring => heap.downcast(arg.value).copied().ok_or_else(|| {

@@ -112,6 +112,14 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
         Violation::ZeroAxis => {
             fault(format!("{what} needs a direction, but this is zero"), "give one such as [0 0 1]")
         }
+        Violation::Asymmetric => fault(
+            format!("{what} must be a symmetric tensor"),
+            "write it as [[xx xy xz] [xy yy yz] [xz yz zz]]",
+        ),
+        Violation::NotPositiveDefinite(least) => fault(
+            format!("{what} must be positive definite, but a principal moment is {}", show_number(least)),
+            "the products of inertia are too large for the moments on the diagonal",
+        ),
         Violation::InvertedLimits => {
             fault("the lower limit is above the upper one", "write the lower limit first")
         }
@@ -195,7 +203,7 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
 fn methods_for(word: &str) -> Option<&'static str> {
     Some(match word {
         "mass" => "`HostWorld::mass`",
-        "inertia" | "motor" | "servo" => "`HostWorld::inertia`",
+        "inertia" | "inertia-tensor" | "motor" | "servo" => "`HostWorld::inertia`",
         "energy" => "`HostWorld::mass` and `HostWorld::inertia`",
         "impulse" | "angular-impulse" => "`HostWorld::apply_impulse`",
         "touching" | "contacts" => "`HostWorld::contacts`",

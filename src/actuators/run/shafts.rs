@@ -143,7 +143,9 @@ fn hold(
     share: f64,
 ) {
     let (axis, speed) = (driven.motor_axis, speed * driven.sense);
-    let load = Load::Motor { axis, speed, gain: motor.gain, max_effort: motor.max_torque };
+    let (joint_effort, max_speed) = context.world.own.drive_limits(axis);
+    let max_effort = if motor.max_torque.is_finite() { motor.max_torque } else { joint_effort };
+    let load = Load::Motor { axis, speed: speed.clamp(-max_speed, max_speed), gain: motor.gain, max_effort };
     context.ledger.apply(&mut context.world, name, driven.shaft.body, &load, share);
 }
 

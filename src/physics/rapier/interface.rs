@@ -1,6 +1,6 @@
 //! Loads and sensors: [`RapierWorld`] as a [`World`].
 
-use glam::{DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use super::RapierWorld;
 use super::bodies::loads::Pulse;
@@ -81,13 +81,18 @@ impl World for RapierWorld {
                 self.add_load(body, Screw { linear: force, angular: torque }, timing)
             }
             Load::JointEffort { joint, effort } => {
+                self.drives.note_push(joint, effort * timing.share());
                 for (body, load) in self.effort_on_ends(joint, effort).into_iter().flatten() {
                     self.add_load(body, Screw { linear: load.force, angular: load.torque }, timing);
                 }
             }
-            Load::Motor { axis, .. } | Load::Servo { axis, .. } => {
+            Load::Motor { axis, .. } | Load::Servo { axis, .. } | Load::Pd { axis, .. } => {
                 self.mark_loaded(body);
                 self.request_drive(body, axis, load, timing.share());
+            }
+            Load::Law { joint, .. } => {
+                self.mark_loaded(body);
+                self.request_drive(body, Axis::Joint(joint), load, timing.share());
             }
         }
     }
@@ -126,7 +131,11 @@ impl World for RapierWorld {
     }
 
     fn inertia(&self, body: BodyId) -> Result<DVec3, Unsupported> {
-        Ok(self.settings(body).inertia.unwrap_or(self.local_inertia(body).diagonal()))
+        Ok(self.inertia_tensor(body)?.diagonal())
+    }
+
+    fn inertia_tensor(&self, body: BodyId) -> Result<DMat3, Unsupported> {
+        Ok(self.settings(body).inertia.unwrap_or(self.local_inertia(body)))
     }
 
     fn kinetic_energy(&self, body: BodyId) -> Result<f64, Unsupported> {
@@ -178,6 +187,13 @@ impl World for RapierWorld {
 
     fn motor_effort(&self, body: BodyId, axis: Axis) -> Option<Effort> {
         self.last_drive(body, axis).map(|drive| drive.effort)
+    }
+
+    fn drive_effort(&self, body: BodyId, axis: Axis) -> f64 {
+        match self.driven_axis(body, axis) {
+            Axis::Joint(joint) => self.joint_effort(joint),
+            axis => self.motor_effort(body, axis).unwrap_or_default().size,
+        }
     }
 
     fn add_work(&mut self, body: BodyId, work: f64) {

@@ -78,19 +78,20 @@ impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
     #[inline(never)]
     fn apply_to_shaft(&mut self, body: BodyId, key: u64, load: &Load, share: f64) {
         match *load {
-            Load::Motor { axis, .. } | Load::Servo { axis, .. } => {
+            Load::Motor { axis, .. } | Load::Servo { axis, .. } | Load::Pd { axis, .. } => {
                 self.request_drive(body, axis, load, share)
             }
             Load::JointEffort { effort, .. } => {
                 let Some(pivot) = HingeState::of(self.world, key) else { return };
                 self.twist(key, pivot.carrier, pivot.axis * effort * share);
+                self.state.motors.pushes.note(body, effort * share);
                 self.state
                     .histories
                     .get_mut(body)
                     .into_iter()
                     .for_each(|history| history.effort += effort * share);
             }
-            Load::Wrench { .. } => {}
+            Load::Wrench { .. } | Load::Law { .. } => {}
         }
     }
 
@@ -178,6 +179,10 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         self.tensor(body).map(|tensor| DVec3::new(tensor.x_axis.x, tensor.y_axis.y, tensor.z_axis.z))
     }
 
+    fn inertia_tensor(&self, body: BodyId) -> Result<DMat3, Unsupported> {
+        self.tensor(body)
+    }
+
     fn kinetic_energy(&self, body: BodyId) -> Result<f64, Unsupported> {
         let spin = self.rotation(body).conjugate() * self.angular_velocity(body);
         let turning = if spin == DVec3::ZERO { 0.0 } else { spin.dot(self.tensor(body)? * spin) };
@@ -235,6 +240,10 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
     fn own_hinge(&self, body: BodyId) -> Option<(JointId, DVec3)> {
         let pivot = HingeState::of(self.world, self.key(body).ok()?)?;
         Some((JointId::from_key(body.key()), pivot.axis))
+    }
+
+    fn drive_effort(&self, body: BodyId, axis: Axis) -> f64 {
+        self.measured_effort(body, axis)
     }
 
     fn motor_effort(&self, body: BodyId, axis: Axis) -> Option<Effort> {

@@ -3,6 +3,7 @@
 //! The host is told one [`Setting`] at a time, so whatever it does not know is declined, and becomes an error at that
 //! option.
 
+use glam::DMat3;
 use rustc_hash::FxHashMap;
 
 use super::adapter::Adapter;
@@ -232,6 +233,13 @@ fn mass_setting(settings: &BodySettings) -> Setting {
     }
 }
 
+fn inertia_setting(tensor: DMat3) -> Setting {
+    match tensor == DMat3::from_diagonal(tensor.diagonal()) {
+        true => Setting::Inertia(tensor.diagonal().into()),
+        false => Setting::InertiaTensor(tensor.to_cols_array_2d()),
+    }
+}
+
 /// Whether an option that a host may keep with a body's shapes is other than its default.
 fn is_set(settings: &BodySettings, option: &str) -> bool {
     match option {
@@ -259,9 +267,9 @@ fn changes(old: &BodySettings, request: &BodyRequest, mass: Option<MassPropertie
         all.push(mass_setting(new));
     }
     // When a reload drops one of these two, the shapes' own comes back.
-    let inertia = new.inertia.or(mass.map(|mass| mass.inertia.diagonal()));
+    let inertia = new.inertia.or(mass.map(|mass| DMat3::from_diagonal(mass.inertia.diagonal())));
     let center = new.center_of_mass.or(mass.map(|mass| mass.center));
-    add!("inertia", inertia, inertia.map(|moments| Setting::Inertia(moments.into())));
+    add!("inertia", inertia, inertia.map(inertia_setting));
     add!("center-of-mass", center_of_mass, center.map(|center| Setting::CenterOfMass(center.into())));
     add!("friction", friction, Setting::Friction(new.friction));
     add!("restitution", restitution, Setting::Restitution(new.restitution));

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::adapter::Adapter;
 use super::derived_sensors::HingeState;
 use super::{HostWorld, Motor};
-use crate::physics::{Axis, BodyId, Effort, Load, SetPoint, Shaft, ShaftRef, World};
+use crate::physics::{Axis, BodyId, Effort, EffortLog, Load, SetPoint, Shaft, ShaftRef, World};
 
 /// A shaft that ends a step this near to its speed, in rad/s, was held there.
 const HELD: f64 = 1e-3;
@@ -38,6 +38,7 @@ pub struct Motors {
     /// Those of this step and of the last, sorted by target.
     engaged: Vec<HostDrive>,
     previous: Vec<HostDrive>,
+    pub pushes: EffortLog<BodyId>,
 }
 
 fn direction(bits: [u32; 3]) -> glam::Vec3 {
@@ -50,9 +51,13 @@ fn shaft_of((body, bits): ShaftKey) -> ShaftRef {
 
 impl Motors {
     /// The drive of the step before on the same shaft.
-    fn last(&self, (body, bits): ShaftKey) -> Option<&HostDrive> {
-        let from = self.previous.partition_point(|drive| drive.target.0 < body);
-        let mut of_body = self.previous[from..].iter().take_while(|drive| drive.target.0 == body);
+    fn last(&self, target: ShaftKey) -> Option<&HostDrive> {
+        Self::find(&self.previous, target)
+    }
+
+    fn find(drives: &[HostDrive], (body, bits): ShaftKey) -> Option<&HostDrive> {
+        let from = drives.partition_point(|drive| drive.target.0 < body);
+        let mut of_body = drives[from..].iter().take_while(|drive| drive.target.0 == body);
         of_body.find(|drive| match (drive.target.1, bits) {
             (Some(old), Some(new)) => f64::from(direction(old).dot(direction(new))) > SAME,
             (old, new) => old == new,
@@ -82,9 +87,17 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         self.state.motors.last(self.target(body, axis)).map(|drive| drive.effort)
     }
 
+    /// The same before this step's motors are engaged, with the torques that were put on the body's hinge.
+    pub(super) fn measured_effort(&self, body: BodyId, axis: Axis) -> f64 {
+        let (motors, target) = (&self.state.motors, self.target(body, axis));
+        let pushed = if target.1.is_none() { motors.pushes.last(body) } else { 0.0 };
+        pushed + Motors::find(&motors.engaged, target).map_or(0.0, |drive| drive.effort.size)
+    }
+
     /// Hands the host the motors for its coming step.
     pub(super) fn engage_motors(&mut self, dt: f64) {
-        let Motors { requests, engaged, previous } = &mut self.state.motors;
+        let Motors { requests, engaged, previous, pushes } = &mut self.state.motors;
+        pushes.finish_step();
         std::mem::swap(engaged, previous);
         engaged.clear();
         let mut requests = take(requests);

@@ -38,6 +38,8 @@ pub enum Setting {
     Density(f64),
     /// Its moments about its own axes, in place of its shapes'.
     Inertia([f64; 3]),
+    /// The same as a symmetric tensor, for an `:inertia` that has products of inertia.
+    InertiaTensor([[f64; 3]; 3]),
     /// In its own frame, in place of its shapes'.
     CenterOfMass([f64; 3]),
     /// Its coefficient of friction.
@@ -92,6 +94,7 @@ impl Setting {
             Self::Mass(_) => ("mass", "Mass"),
             Self::Density(_) => ("density", "Density"),
             Self::Inertia(_) => ("inertia", "Inertia"),
+            Self::InertiaTensor(_) => ("inertia", "InertiaTensor"),
             Self::CenterOfMass(_) => ("center-of-mass", "CenterOfMass"),
             Self::Friction(_) => ("friction", "Friction"),
             Self::Restitution(_) => ("restitution", "Restitution"),

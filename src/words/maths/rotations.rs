@@ -3,7 +3,7 @@
 use crate::words::checks::results::turned;
 use crate::words::prelude::*;
 
-words! { rot, euler, look_at, rotate, inverse, slerp }
+words! { rot, euler, quat, quaternion, look_at, rotate, inverse, slerp }
 
 /// The rotation by `angle` about `axis`: anticlockwise, when the axis points at you.
 /// > (expect-near (rotate (rot [0 0 1] 90deg) [1 0 0]) [0 1 0] 1e-12)
@@ -17,6 +17,21 @@ fn rot(#[arg(direction(arg))] axis: DVec3, angle: Angle) -> DQuat {
 #[word]
 fn euler(x: Angle, y: Angle, z: Angle) -> DQuat {
     DQuat::from_rotation_z(z) * DQuat::from_rotation_y(y) * DQuat::from_rotation_x(x)
+}
+
+/// The rotation that has this quaternion, which is normalised. Any word that takes a rotation also takes the plain
+/// vector `[x y z w]`.
+/// > (expect-near (rotate (quat 0 0 1 1) [1 0 0]) [0 1 0] 1e-12)
+#[word]
+fn quat(x: Finite, y: Finite, z: Finite, w: Finite) -> Result<DQuat> {
+    normalized([x, y, z, w])
+}
+
+/// The four numbers `[x y z w]` of a rotation's quaternion.
+/// > (quaternion (euler 0 0 0)) ;=> [0 0 0 1]
+#[word]
+fn quaternion(#[arg(rotation(heap, arg))] r: DQuat) -> Vec<Value> {
+    r.to_array().map(|part| Value::Num(part + 0.0)).into()
 }
 
 /// The rotation that turns +z to `dir`, without rolling: the x axis stays level.
@@ -59,8 +74,33 @@ fn slerp(#[arg(rotation(heap, arg))] a: DQuat, #[arg(rotation(heap, arg))] b: DQ
     (a * DQuat::from_axis_angle(axis, angle * t)).normalize()
 }
 
+/// A rotation, or the four numbers of a quaternion. Anything else gives `None`.
+pub fn read(heap: &Heap, arg: Arg) -> Result<Option<DQuat>> {
+    if heap.length(arg.value) != Some(4) {
+        return Ok(heap.as_rotation(arg.value));
+    }
+    let mut parts = [0.0; 4];
+    for (index, part) in parts.iter_mut().enumerate() {
+        let Some(item) = heap.nth(arg.value, index).filter(|item| item.number().is_some()) else {
+            return Ok(None);
+        };
+        *part = arg.part(item).finite()?;
+    }
+    normalized(parts).map(Some).map_err(|fault| arg.blame(fault))
+}
+
+fn normalized(parts: [f64; 4]) -> Result<DQuat> {
+    // Dividing by the largest part first keeps the squares from overflowing or vanishing.
+    let largest = parts.iter().fold(0.0, |most: f64, part| most.max(part.abs()));
+    if largest == 0.0 {
+        return Err(Fault::new("a quaternion of length zero is no rotation")
+            .hint("the order is [x y z w], so [0 0 0 1] does not turn"));
+    }
+    Ok(DQuat::from_array(parts.map(|part| part / largest)).normalize())
+}
+
 fn rotation(heap: &Heap, arg: Arg) -> Result<DQuat> {
-    heap.as_rotation(arg.value).ok_or_else(|| {
+    read(heap, arg)?.ok_or_else(|| {
         arg.mismatch("a rotation").hint("make one with `(rot axis angle)`, `euler` or `look-at`")
     })
 }
@@ -81,7 +121,7 @@ pub(super) fn direction(arg: Arg) -> Result<DVec3> {
 pub fn product(heap: &mut Heap, factors: Rest) -> Result<Value> {
     let mut product = DQuat::IDENTITY;
     for arg in factors {
-        product *= heap.as_rotation(arg.value).ok_or_else(|| {
+        product *= read(heap, arg)?.ok_or_else(|| {
             arg.error("`*` multiplies a rotation only by a rotation").found(arg.value).hint(match arg.value {
                 Value::Num(_) => "for a part of a rotation, use `slerp`",
                 _ => "to turn a vector, use `(rotate r v)`",

@@ -135,7 +135,10 @@ fn variable_and_goal(cx: &mut Cx, name: Arg, to: Arg) -> Result<(Variable, Anima
         }
         _ => return Err(name.mismatch("the name of a variable")),
     };
-    let (held, goal) = (quantity(cx.heap, name.part(value))?, quantity(cx.heap, to)?);
+    let (held, mut goal) = (quantity(cx.heap, name.part(value))?, quantity(cx.heap, to)?);
+    if let Animatable::Rotation(_) = held {
+        goal = super::maths::rotations::read(cx.heap, to)?.map_or(goal, Animatable::Rotation);
+    }
     if !held.has_shape_of(&goal) {
         let message = format!("the variable holds {}, but this is {}", held.noun(), goal.noun());
         return Err(to.error(message).hint("start the variable with a value of the same kind"));

@@ -1,5 +1,7 @@
 //! The options that the words which make or change a body share. One that is left out keeps the setting as it is.
 
+use glam::DMat3;
+
 use super::fracture::piece_count;
 use crate::physics::{BodyKind, BodySettings, MassSpec, Placement};
 use crate::words::prelude::*;
@@ -43,9 +45,9 @@ pub struct BodyOptions<'a> {
     mass: Option<Mass>,
     /// In place of `:mass`.
     density: Option<Located<'a, Density>>,
-    /// Its moments `[x y z]` about its own axes, in place of its shapes'.
-    #[arg(INERTIA, finite_vec3)]
-    inertia: Option<DVec3>,
+    /// Its moments `[x y z]` about its own axes, or the three rows of its tensor, in place of its shapes'.
+    #[arg(INERTIA, inertia_tensor(heap, arg))]
+    inertia: Option<DMat3>,
     /// In its own frame, in place of its shapes'.
     center_of_mass: Option<BodyPoint<'a>>,
     /// The rate at which its velocity dies away, in 1/s. By default 0.
@@ -188,6 +190,19 @@ fn in_own_frame(cx: &mut Cx, arg: Arg, own: DQuat) -> Result<DVec3> {
         (vector, Basis::Turned(_)) => vector,
         (vector, basis) => own.conjugate() * basis.turn(cx, vector),
     })
+}
+
+fn inertia_tensor(heap: &Heap, arg: Arg) -> Result<DMat3> {
+    if let Value::Vec3(_) = arg.value {
+        return arg.finite_vec3().map(DMat3::from_diagonal);
+    }
+    let row = |index| heap.nth(arg.value, index).filter(|row| matches!(row, Value::Vec3(_)));
+    let (Some(3), Some(x), Some(y), Some(z)) = (heap.length(arg.value), row(0), row(1), row(2)) else {
+        let hint = "write the moments as [xx yy zz], or the tensor as [[xx xy xz] [xy yy yz] [xz yz zz]]";
+        return Err(arg.mismatch("three numbers, or three rows of three").hint(hint));
+    };
+    let [x, y, z] = [x, y, z].map(|row| arg.part(row).finite_vec3());
+    Ok(DMat3::from_cols(x?, y?, z?))
 }
 
 /// `false` is none.

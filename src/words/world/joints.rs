@@ -88,6 +88,12 @@ struct HingeOptions<'a> {
     damping: f64,
     /// The angle at which the spring is slack. By default `:angle`.
     rest: Option<Angle>,
+    /// The default limit of the motors and servos that drive it. By default none.
+    #[arg(TORQUE, limit(arg), or = f64::INFINITY)]
+    max_torque: f64,
+    /// Likewise.
+    #[arg(ANGULAR_SPEED, limit(arg), or = f64::INFINITY)]
+    max_speed: f64,
 }
 
 /// Lets `b` only turn about an axis, and gives the joint's handle. The first hinge or slider that names a body first
@@ -96,12 +102,23 @@ struct HingeOptions<'a> {
 /// > (hinge "Door" :at [0 1 0] :axis [0 1 0] :limits [0deg 110deg] :stiffness 2 :damping 1)
 #[word(Instant, own_world)]
 fn hinge(cx: &mut Cx, call: &Args, b: TargetBody, options: HingeOptions) -> Result<Value> {
-    let HingeOptions { joint, axis, angle: start, limits, friction, stiffness, damping, rest } = options;
+    let HingeOptions {
+        joint,
+        axis,
+        angle: start,
+        limits,
+        friction,
+        stiffness,
+        damping,
+        rest,
+        max_torque: max_effort,
+        max_speed,
+    } = options;
     join(cx, call, b, &joint, |cx, _| {
         let limits = limits.try_map(|limits| read_limits(cx, call, limits, start, "angle"))?;
         let axis = axis.try_map(|axis| frames::axis(cx, axis, b, Frame::World))?.unwrap_or(DVec3::Z);
         let spring = JointSpring { stiffness, damping, rest: rest.unwrap_or(start) };
-        Ok(JointKind::Hinge(JointDof { axis, start, limits, friction, spring }))
+        Ok(JointKind::Hinge(JointDof { axis, start, limits, friction, spring, max_effort, max_speed }))
     })
 }
 
@@ -127,6 +144,12 @@ struct SliderOptions<'a> {
     damping: Damping,
     /// The travel at which the spring is slack. By default `:travel`.
     rest: Option<Length>,
+    /// The default limit of the motors and servos that drive it. By default none.
+    #[arg(FORCE, limit(arg), or = f64::INFINITY)]
+    max_force: f64,
+    /// Likewise.
+    #[arg(SPEED, limit(arg), or = f64::INFINITY)]
+    max_speed: f64,
 }
 
 /// Lets `b` only slide along an axis, and gives the joint's handle.
@@ -134,14 +157,25 @@ struct SliderOptions<'a> {
 /// > (slider "Drawer" :axis [0 0 1] :limits [0 40cm] :friction 2N)
 #[word(Instant, own_world)]
 fn slider(cx: &mut Cx, call: &Args, b: TargetBody, options: SliderOptions) -> Result<Value> {
-    let SliderOptions { joint, axis, travel: start, limits, friction, stiffness, damping, rest } = options;
+    let SliderOptions {
+        joint,
+        axis,
+        travel: start,
+        limits,
+        friction,
+        stiffness,
+        damping,
+        rest,
+        max_force: max_effort,
+        max_speed,
+    } = options;
     let axis =
         axis.ok_or_else(|| Fault::new("`slider` needs an `:axis`").hint("add one such as `:axis [1 0 0]`"))?;
     join(cx, call, b, &joint, |cx, _| {
         let limits = limits.try_map(|limits| read_limits(cx, call, limits, start, "travel"))?;
         let axis = frames::axis(cx, axis, b, Frame::World)?;
         let spring = JointSpring { stiffness, damping, rest: rest.unwrap_or(start) };
-        Ok(JointKind::Slider(JointDof { axis, start, limits, friction, spring }))
+        Ok(JointKind::Slider(JointDof { axis, start, limits, friction, spring, max_effort, max_speed }))
     })
 }
 

@@ -27,13 +27,65 @@ struct AimOptions<'a> {
 }
 
 #[derive(Options)]
-struct EffortOptions<'a> {
-    /// By default as much as it takes.
+pub struct LimitOptions<'a> {
+    /// By default its joint's, or else as much as it takes.
     #[arg(TORQUE)]
     max_torque: Option<Arg<'a>>,
     /// The same on a slider.
     #[arg(FORCE)]
     max_force: Option<Arg<'a>>,
+    /// By default its joint's, or else none.
+    #[arg(ANGULAR_SPEED, SPEED, limit(arg))]
+    max_speed: Option<f64>,
+}
+
+/// How a servo goes to its goal.
+#[derive(Options, Clone, Copy)]
+pub struct ServoOptions<'a> {
+    /// A spring, along whose curve it moves. Without one or a `:stiffness`, its error dies away at 20 per second.
+    spring: Option<Spring>,
+    /// Makes it a PD controller, which gives way to loads: its torque for each radian of error, or its force for each
+    /// metre. It is stable at any gain.
+    #[arg(TORQUE, STIFFNESS)]
+    stiffness: Option<Arg<'a>>,
+    /// With `:stiffness`: its torque for each rad/s, or its force for each m/s. By default 0.
+    #[arg(ANGULAR_IMPULSE, DAMPING)]
+    damping: Option<Arg<'a>>,
+}
+
+impl ServoOptions<'_> {
+    pub fn load(self, axis: Axis, goal: f64, (max_effort, max_speed): (f64, f64)) -> Result<Load> {
+        let gain = |arg: Arg| arg.non_negative().and_then(|_| physical(arg));
+        match (self.stiffness, self.damping, self.spring) {
+            (None, None, spring) => {
+                let approach = spring.map(|spring| Approach {
+                    omega: spring.omega0().min(1e9) as f32,
+                    ratio: spring.ratio().min(1e9) as f32,
+                });
+                Ok(Load::Servo { axis, goal, max_speed, max_effort, approach })
+            }
+            (Some(stiffness), damping, None) => {
+                let (stiffness, damping) = (gain(stiffness)?, damping.try_map(gain)?.unwrap_or(0.0));
+                Ok(Load::Pd { axis, goal, stiffness, damping, max_speed, max_effort })
+            }
+            (None, Some(damping), None) => Err(damping
+                .error("a servo with a `:damping` needs a `:stiffness`")
+                .hint("add one, or for a damper alone use `(motor 0 :gain …)`")),
+            (Some(gain), _, Some(_)) | (None, Some(gain), Some(_)) => Err(gain
+                .error("a servo takes gains or a `:spring`, not both")
+                .hint("gains give way to a load, and a `:spring` is followed whatever the load")),
+        }
+    }
+}
+
+impl LimitOptions<'_> {
+    /// The most effort and speed of a drive on a shaft.
+    pub fn on(&self, cx: &Cx, axis: Axis) -> Result<(f64, f64)> {
+        let slides = matches!(axis, Axis::Joint(joint) if cx.slides(joint));
+        let given = if slides { self.max_force } else { self.max_torque };
+        let (max_effort, max_speed) = cx.world.own.drive_limits(axis);
+        Ok((given.map_or(Ok(max_effort), limit)?, self.max_speed.unwrap_or(max_speed)))
+    }
 }
 
 /// Pushes with a vector in the world's frame, or with a size along `:dir`. Like every load, it keeps its body awake,
@@ -93,7 +145,7 @@ fn motor(
     call: &Args,
     b: Subject,
     #[arg(ANGULAR_SPEED, SPEED, physical(arg))] speed: f64,
-    effort: EffortOptions,
+    limits: LimitOptions,
     /// An axis in the body's frame, in place of its own joint.
     #[option]
     axis: Option<BodyVector>,
@@ -101,8 +153,8 @@ fn motor(
     #[option(limit(arg), or = f64::INFINITY)]
     gain: f64,
 ) -> Result<Load> {
-    let (axis, max_effort) = drive(cx, call, b, axis, effort)?;
-    Ok(Load::Motor { axis, speed, gain, max_effort })
+    let (axis, (max_effort, max_speed)) = drive(cx, call, b, axis, limits)?;
+    Ok(Load::Motor { axis, speed: speed.clamp(-max_speed, max_speed), gain, max_effort })
 }
 
 /// Holds the body's own joint at an angle, any number of turns away, or a slider at a travel. A joint can stand for
@@ -117,20 +169,11 @@ fn servo(
     call: &Args,
     b: Subject,
     #[arg(ANGLE, LENGTH, physical(arg))] goal: f64,
-    effort: EffortOptions,
-    /// By default none.
-    #[option(ANGULAR_SPEED, SPEED, limit(arg), or = f64::INFINITY)]
-    max_speed: f64,
-    /// A spring, along whose curve it moves. Without one, its error dies away at 20 per second.
-    #[option]
-    spring: Option<Spring>,
+    limits: LimitOptions,
+    options: ServoOptions,
 ) -> Result<Load> {
-    let (axis, max_effort) = drive(cx, call, b, None, effort)?;
-    let approach = spring.map(|spring| Approach {
-        omega: spring.omega0().min(1e9) as f32,
-        ratio: spring.ratio().min(1e9) as f32,
-    });
-    Ok(Load::Servo { axis, goal, max_speed, max_effort, approach })
+    let (axis, limits) = drive(cx, call, b, None, limits)?;
+    options.load(axis, goal, limits)
 }
 
 /// Changes the body's momentum at once, by a vector in the world's frame or by a size along `:dir`.
@@ -211,30 +254,28 @@ fn load_axis(cx: &mut Cx, call: &Args, arg: Arg, body: BodyId) -> Result<DVec3> 
     Ok(axis)
 }
 
-/// What a motor or servo drives, and the most effort that it may use.
+/// What a motor or servo drives, and the most effort and speed that it may use.
 fn drive(
     cx: &mut Cx,
     call: &Args,
     subject: Subject,
     axis: Option<Arg>,
-    effort: EffortOptions,
-) -> Result<(Axis, f64)> {
+    limits: LimitOptions,
+) -> Result<(Axis, (f64, f64))> {
     if !cx.world.has_motors(subject.body) {
         return Err(unsupported(call));
     }
     axis.try_map(|axis| load_axis(cx, call, axis, subject.body))?;
     let axis = cx.axis_of(subject, axis)?;
-    let (right, wrong, verb, hint) = match axis {
-        Axis::Joint(joint) if cx.slides(joint) => {
-            (effort.max_force, effort.max_torque, "slides", "use `:max-force`")
-        }
+    let (wrong, verb, hint) = match axis {
+        Axis::Joint(joint) if cx.slides(joint) => (limits.max_torque, "slides", "use `:max-force`"),
         // A joint that has gone takes no load, of either kind.
-        Axis::Joint(joint) if !cx.world.own.contains_joint(joint) => return Ok((axis, 0.0)),
-        _ => (effort.max_torque, effort.max_force, "turns", "use `:max-torque`"),
+        Axis::Joint(joint) if !cx.world.own.contains_joint(joint) => return Ok((axis, (0.0, 0.0))),
+        _ => (limits.max_force, "turns", "use `:max-torque`"),
     };
     if let Some(arg) = wrong {
         let message = format!("{:?} {verb}, so {} does not apply", cx.world.name(subject.body), arg.taker());
         return Err(arg.error(message).hint(hint));
     }
-    Ok((axis, right.map_or(Ok(f64::INFINITY), limit)?))
+    Ok((axis, limits.on(cx, axis)?))
 }

@@ -18,8 +18,8 @@ type IfSupported<T> = Result<T, Unsupported>;
 
 words! {
     position, height, velocity, speed, speed_along, acceleration, rotation, angular_velocity, tilt, heading,
-    angle, angular_speed, rpm, in_angle, travel, mass, inertia, energy, work, power,
-    distance, touching, contacts, resting, joint_load,
+    angle, angular_speed, rpm, in_angle, travel, mass, center_of_mass, inertia, inertia_tensor, energy, work, power,
+    distance, touching, contacts, resting, joint_load, effort,
 }
 
 /// Where the body's origin is.
@@ -190,11 +190,25 @@ fn mass(world: &dyn World, b: TargetBody) -> IfSupported<f64> {
     world.mass(b)
 }
 
+/// Where the body's centre of mass is in the world.
+/// > (center-of-mass (body (ball 1 :at [0 2 0]) :at [5 0 0])) ;=> [5 2 0]
+#[word(Sensor, gives(LENGTH, in_world))]
+fn center_of_mass(world: &dyn World, b: TargetBody) -> DVec3 {
+    world.center_of_mass(b)
+}
+
 /// The body's moments of inertia `[x y z]` about its own axes, through its centre of mass.
 /// > (round (z (inertia (body (ball 1) :mass 10kg)))) ;=> 4
 #[word(Sensor, gives(INERTIA), check = Steady)]
 fn inertia(world: &dyn World, b: TargetBody) -> IfSupported<DVec3> {
     world.inertia(b)
+}
+
+/// The three rows of the body's inertia tensor, in its own frame, about its centre of mass.
+/// > (first (inertia-tensor (body (ball 1) :inertia [[4 1 0] [1 5 0] [0 0 6]]))) ;=> [4 1 0]
+#[word(Sensor, check = Steady)]
+fn inertia_tensor(world: &dyn World, b: TargetBody) -> IfSupported<Vec<Value>> {
+    world.inertia_tensor(b).map(|tensor| (0..3).map(|row| (tensor.row(row) + 0.0).into()).collect())
 }
 
 /// The body's kinetic energy, of moving and of turning.
@@ -300,4 +314,17 @@ fn resting(world: &dyn World, b: TargetBody) -> bool {
 fn joint_load(cx: &mut Cx, j: JointId) -> Value {
     let load = cx.world.own.joint_load(j);
     cx.heap.record(&[("force", load.force.into()), ("torque", load.torque.into())])
+}
+
+/// The mean torque, or on a slider the force, with which the body's own joint was driven in the last step: by motors,
+/// servos, `reach`, actuators, and `torque` with a size. A joint can stand for the body. The joint's own spring,
+/// friction and limits do not count.
+/// > (bind (body (ball 5cm) :at [1 0 0] :mass 10kg)
+/// >   (hinge :at [0 0 0])
+/// >   (during 0.5s (servo 0))
+/// >   (round (effort))) ;=> 98
+#[word(Sensor, gives = Number)]
+fn effort(cx: &mut Cx, b: Subject) -> Result<f64> {
+    let axis = cx.axis_of(b, None)?;
+    Ok(cx.world.drive_effort(b.body, axis))
 }

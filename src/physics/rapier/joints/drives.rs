@@ -1,12 +1,13 @@
-//! Motors and servos. Each step, the set-points on a shaft become one speed for the solver to hold.
+//! Motors and servos. Each step, the set-points on a shaft become one speed for the solver to hold, or
+//! else one [`DriveLaw`].
 
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{
-    Axis, BodyId, BodyKind, Effort, JointId, Load, MAX_LOAD, SetPoint, Shaft, ShaftRef, World, Wrench,
-    rotation_by,
+    Axis, BodyId, BodyKind, DriveLaw, Effort, EffortLog, JointId, Load, MAX_LOAD, SetPoint, Shaft, ShaftRef,
+    World, Wrench, rotation_by,
 };
 
 /// What is driven: a joint, or a body about an axis of the world, given by its bits.
@@ -37,6 +38,8 @@ pub struct MotorTarget {
     pub max_effort: f64,
     /// Whether it is a shaft override, which goes on even against what cannot move.
     pub is_unstoppable: bool,
+    /// What it gives, in place of holding a speed.
+    pub law: Option<DriveLaw>,
     /// Its place among the drives.
     index: usize,
 }
@@ -65,6 +68,7 @@ pub struct Drives {
     /// Those of this step and of the last, sorted by shaft.
     engaged: Vec<ShaftDrive>,
     previous: Vec<ShaftDrive>,
+    pushes: EffortLog<JointId>,
     dt: f64,
 }
 
@@ -96,6 +100,27 @@ fn find(drives: &[ShaftDrive], shaft: (BodyId, DriveTarget)) -> Option<&ShaftDri
     drives.binary_search_by_key(&shaft, |drive| drive.shaft).ok().map(|index| &drives[index])
 }
 
+/// The law of a joint's drive, unless it holds a speed for any of the step. `set` is the blend of the requests.
+fn law_of(requests: &[DriveRequest], set: &SetPoint, shaft: Shaft) -> Option<DriveLaw> {
+    let as_law = |request: &DriveRequest| match request.load {
+        Load::Law { law, .. } => Some((law, request.share)),
+        _ => None,
+    };
+    match requests.iter().rfind(|request| as_law(request).is_none()) {
+        None => Some(DriveLaw::sum(requests.iter().filter_map(as_law), shaft)),
+        Some(&DriveRequest { load: Load::Pd { stiffness, damping, max_effort, .. }, share: 1.0, .. }) => {
+            let law = DriveLaw {
+                bias: stiffness * set.rest?,
+                stiffness,
+                damping,
+                bounds: [-max_effort, max_effort],
+            };
+            set.is_engaged().then_some(law)
+        }
+        Some(_) => None,
+    }
+}
+
 impl Drives {
     /// `body` is the one that the joint names.
     pub fn joint_motor(&self, body: BodyId, joint: JointId) -> Option<MotorTarget> {
@@ -109,6 +134,11 @@ impl Drives {
             let DriveTarget::Axis(bits) = drive.shaft.1 else { return None };
             Some((direction(bits), drive.motor?))
         })
+    }
+
+    /// Records an effort that reaches a joint's bodies as a plain load.
+    pub fn note_push(&mut self, joint: JointId, effort: f64) {
+        self.pushes.note(joint, effort);
     }
 
     pub fn note_output(&mut self, motor: &MotorTarget, output: MotorOutput) {
@@ -137,6 +167,22 @@ impl RapierWorld {
 
     pub(in crate::physics::rapier) fn last_drive(&self, body: BodyId, axis: Axis) -> Option<&ShaftDrive> {
         find(&self.drives.engaged, (body, self.target_of(body, axis)))
+    }
+
+    /// The mean effort of all that drove a joint in the last step.
+    pub fn joint_effort(&self, joint: JointId) -> f64 {
+        let Some(record) = self.joints.get(joint.key()) else { return 0.0 };
+        let drive = self.last_drive(record.item.settings.body, Axis::Joint(joint));
+        self.drives.pushes.last(joint) + drive.map_or(0.0, |drive| drive.effort.size)
+    }
+
+    /// The default limits of a drive on a shaft: its effort and its speed.
+    pub fn drive_limits(&self, axis: Axis) -> (f64, f64) {
+        let dof = match axis {
+            Axis::Joint(joint) if self.contains_joint(joint) => self.joint_settings(joint).kind.dof(),
+            _ => None,
+        };
+        dof.map_or((f64::INFINITY, f64::INFINITY), |dof| (dof.max_effort, dof.max_speed))
     }
 
     /// The mean load of a shaft's motors in the last step, on the body, and on the other of its joint.
@@ -178,6 +224,7 @@ impl RapierWorld {
         std::mem::swap(&mut drives.engaged, &mut drives.previous);
         drives.engaged.clear();
         drives.dt = self.dt;
+        drives.pushes.finish_step();
         drives.requests.retain(|request| self.exists(request.shaft));
         drives.requests.sort_unstable_by_key(|request| (request.shaft, request.order));
         for requests in drives.requests.chunk_by(|a, b| a.shaft == b.shaft) {
@@ -216,7 +263,11 @@ impl RapierWorld {
             last.map(|last| &last.set),
             self.dt,
         );
-        if !set.is_engaged() {
+        let law = matches!(target, DriveTarget::Joint(_)).then(|| law_of(requests, &set, before)).flatten();
+        if let Some(law) = law {
+            (set.speed, set.gain) = law.as_damper(before.angle, self.dt);
+            set.max_effort = law.bounds[0].abs().max(law.bounds[1].abs());
+        } else if !set.is_engaged() {
             return None;
         }
         let unstoppable = requests.last()?.unstoppable;
@@ -241,9 +292,10 @@ impl RapierWorld {
         let motor = has_dynamic_end.then_some(MotorTarget {
             speed: set.speed,
             end_speed: unstoppable.unwrap_or(set.speed),
-            gain: unless_huge(set.gain),
+            gain: law.map_or(unless_huge(set.gain), |law| law.damping),
             max_effort: unless_huge(set.max_effort),
             is_unstoppable: unstoppable.is_some(),
+            law,
             index,
         });
         // A sleeping shaft keeps its last effort.

@@ -124,7 +124,8 @@ impl Island {
         let turn = SPRING_TURN[usize::from(self.is_in_contact())];
         let of = |joint: &IslandJoint| {
             let gain = joint.motor.map(|motor| motor.gain).filter(|gain| gain.is_finite()).unwrap_or(0.0);
-            let frequency = (joint.spring.stiffness * joint.inverse_inertia).sqrt();
+            let driven = joint.motor.and_then(|motor| motor.law).map_or(0.0, |law| law.stiffness);
+            let frequency = ((joint.spring.stiffness + driven) * joint.inverse_inertia).sqrt();
             let decay = (joint.spring.damping + gain) * joint.inverse_inertia;
             let follow = |rate: f64, turn: f64| match rate * self.dt > MAX_VIBRATION_STEPS / 2.0 {
                 true => 0.0,

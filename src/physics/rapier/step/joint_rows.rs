@@ -409,6 +409,15 @@ impl Island {
                         within(self.unlimited_impulse(equation, inertia, row.bias.abs() + speed.abs(), h));
                 }
             }
+            RowRole::Motor if let Some(law) = joint.motor?.law => {
+                let is_stiff = joint.is_stiff(law.stiffness, law.damping, h);
+                let (goal, resistance) = law.as_damper(equation.value, if is_stiff { h } else { h / 2.0 });
+                (row.bias, row.compliance) = (-goal, (resistance * time).recip());
+                row.bounds = match phase == RowPhase::Velocity && !is_stiff {
+                    true => [2.0 * applied; 2],
+                    false => law.bounds.map(|bound| bound * time),
+                };
+            }
             RowRole::Motor => {
                 let motor = joint.motor?;
                 let goal = motor.speed_at((self.time + time) / self.dt);

@@ -66,7 +66,10 @@ impl Dice {
     fn joint(&mut self) -> JointKind {
         let spring = JointSpring { stiffness: self.size(), damping: self.size(), rest: self.size() };
         let limits = (self.below(2) == 0).then(|| [-self.size(), self.size()]);
-        let dof = JointDof { axis: self.vector(), start: self.size(), limits, friction: self.size(), spring };
+        let dof = {
+            let axis = self.vector();
+            JointDof { start: self.size(), limits, friction: self.size(), spring, ..JointDof::new(axis) }
+        };
         let (anchor, length) = (self.vector(), self.size());
         let lines = [JointKind::Tether { anchor, length }, JointKind::Spring { anchor, spring }];
         self.pick(&[

@@ -19,7 +19,11 @@ fn angular_momentum(world: &RapierWorld, body: BodyId) -> DVec3 {
 fn pieces_keep_the_angular_momentum_of_a_given_inertia_and_the_appearance() {
     let mut lab = Lab::weightless();
     let appearance = Appearance { color: Some(DVec3::X), opacity: 0.5, scale: DVec3::ONE };
-    let settings = BodySettings { inertia: Some(dvec3(2.0, 3.0, 4.0)), appearance, ..weighing(5.0) };
+    let settings = BodySettings {
+        inertia: Some(glam::DMat3::from_diagonal(dvec3(2.0, 3.0, 4.0))),
+        appearance,
+        ..weighing(5.0)
+    };
     let body = lab.add(Geometry::Ball { radius: 1.0 }, dvec3(0.0, 2.0, 0.0), settings);
     lab.throw(body, DVec3::X);
     lab.spin(body, dvec3(1.0, -1.0, 2.0));

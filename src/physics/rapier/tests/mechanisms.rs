@@ -13,7 +13,7 @@ fn stroke(angle: f64) -> f64 {
 
 /// A flat-plane four: its crank, and each piston with the angle at which it is at the top.
 fn engine(lab: &mut Lab) -> (BodyId, [(BodyId, f64); 4]) {
-    let flywheel = BodySettings { inertia: Some(DVec3::splat(0.2)), ..weighing(15.0) };
+    let flywheel = BodySettings { inertia: Some(glam::DMat3::IDENTITY * 0.2), ..weighing(15.0) };
     let crank = lab.add(Geometry::Box { size: dvec3(0.04, 0.04, 0.5) }, DVec3::ZERO, flywheel);
     lab.join(JointKind::Hinge(about_z()), crank, None, DVec3::ZERO);
     let pistons = [(-0.15, 0.0), (-0.05, PI), (0.05, PI), (0.15, 0.0)].map(|(z, phase)| {
