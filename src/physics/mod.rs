@@ -52,6 +52,7 @@ pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;
 pub use pose_spring::{AngularState, LinearState, PoseSpring, StillPin};
 pub use rapier::{ClimbLimits, JointFrames, RapierWorld, ShaftOverride, rotation_by, turn_of};
+pub use rapier::{JointValue, PoseError, Reach, ReachError};
 pub use rapier::{Occupant, QueryFilter, QueryHit, ZoneCrossing};
 pub use rapier::{ParticleTemplate, WorldCause};
 pub use rapier3d::VERSION as ENGINE_VERSION;

@@ -48,13 +48,28 @@ impl GoalHistory {
         let changes = last.map(|last| [goal - last.goal, last.changes[0], last.changes[1]]);
         Self { goal, changes: changes.unwrap_or_default() }
     }
+}
 
-    /// How far the goal will move in the coming step. Only what two steps agree on counts, so a jump does not.
-    fn coming_change(&self) -> f64 {
-        let [last, before, earlier] = self.changes;
-        let growth = minmod(last - before, before - earlier);
-        minmod(last, before + growth) + growth
-    }
+/// How far a goal will move in the coming step, from its last three moves, the latest first. Only what two steps agree
+/// on counts, so a jump does not.
+pub(super) fn coming_change([last, before, earlier]: [f64; 3]) -> f64 {
+    let growth = minmod(last - before, before - earlier);
+    minmod(last, before + growth) + growth
+}
+
+/// `speed`, or if that is less, the greatest from which a shaft can stop within `error`: v² = 2·a·d.
+fn stoppable(speed: f64, error: f64, max_effort: f64, inertia: impl Fn() -> Option<f64>) -> f64 {
+    let most = max_effort
+        .is_finite()
+        .then(inertia)
+        .flatten()
+        .map_or(f64::INFINITY, |inertia| (2.0 * BRAKING * max_effort / inertia * error.abs()).sqrt());
+    speed.signum() * speed.abs().min(most)
+}
+
+/// The speed at which a plain servo closes its error.
+pub(super) fn closing_speed(error: f64, max_effort: f64, inertia: impl Fn() -> Option<f64>, dt: f64) -> f64 {
+    stoppable(approach_speeds(None, error, 0.0, dt).0, error, max_effort, inertia)
 }
 
 impl SetPoint {
@@ -85,16 +100,11 @@ impl SetPoint {
                     let mut following = 0.0;
                     if set.goal.is_none() {
                         let history = GoalHistory::then(last.and_then(|last| last.goal), goal);
-                        following = set.goal.insert(history).coming_change() / dt;
+                        following = coming_change(set.goal.insert(history).changes) / dt;
                     }
                     let (free, end) = approach_speeds(approach, error, speed - following, dt);
-                    // The greatest speed from which it can stop in time: v² = 2·a·d.
-                    let stoppable =
-                        max_effort.is_finite().then(&inertia).flatten().map_or(f64::INFINITY, |inertia| {
-                            (2.0 * BRAKING * max_effort / inertia * error.abs()).sqrt()
-                        });
-                    let speed =
-                        (following + free.signum() * free.abs().min(stoppable)).clamp(-max_speed, max_speed);
+                    let speed = (following + stoppable(free, error, max_effort, &inertia))
+                        .clamp(-max_speed, max_speed);
                     set.lead += if speed == following + free { share * (end - free) } else { 0.0 };
                     (speed, f64::INFINITY, max_effort)
                 }

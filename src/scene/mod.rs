@@ -24,7 +24,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-pub use actions::{Action, ActionId, ActionStart, Actions, Effect, Subject};
+pub use actions::{Action, ActionId, ActionStart, Actions, Effect, JointGoals, Subject};
 pub use influences::{Influence, InfluenceSource, Ledgers};
 pub use memory::{Memories, MemoryCell, StateOwner};
 pub use outbox::{Breakpoint, Emitted, FaultReport, Outbox};

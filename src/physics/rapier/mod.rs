@@ -11,6 +11,7 @@ mod control;
 mod fluids;
 mod interface;
 mod joints;
+mod kinematics;
 mod memory_estimate;
 mod queries;
 mod render_data;
@@ -29,6 +30,8 @@ pub use self::bodies::remaking::JointFrames;
 pub use self::bodies::rigid::{rotation_by, turn_of};
 pub use self::character::ClimbLimits;
 pub use self::joints::shaft_overrides::ShaftOverride;
+pub use self::kinematics::posing::{JointValue, PoseError};
+pub use self::kinematics::reach::{Reach, ReachError};
 pub use self::queries::zones::{Occupant, ZoneCrossing};
 pub use self::queries::{QueryFilter, QueryHit};
 
@@ -46,6 +49,7 @@ use self::contacts::touches::TouchingPairs;
 use self::fluids::FluidForces;
 use self::joints::JointRecord;
 use self::joints::drives::Drives;
+use self::kinematics::reach::Reaches;
 use self::queries::zones::ZoneSet;
 use self::soft::SoftBodies;
 use self::step::Scratch;
@@ -63,6 +67,7 @@ pub struct RapierWorld {
     states: Vec<BodyState>,
     joints: SlotTable<JointRecord>,
     drives: Drives,
+    reaches: Reaches,
     broad_phase: BroadPhase,
     pairs: Pairs,
     touches: TouchingPairs,
@@ -112,6 +117,7 @@ impl Default for RapierWorld {
             states: Vec::new(),
             joints: SlotTable::default(),
             drives: Drives::default(),
+            reaches: Reaches::default(),
             broad_phase: BroadPhase::default(),
             pairs: Pairs::default(),
             touches: TouchingPairs::default(),

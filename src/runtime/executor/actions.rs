@@ -101,7 +101,7 @@ impl Executor<'_> {
             Effect::MoveBody(body) => {
                 Property::ALL.into_iter().for_each(|part| release(Channel::Body(body, part)))
             }
-            Effect::Nothing | Effect::Emit | Effect::Walk(_) | Effect::Load(_) => {}
+            Effect::Nothing | Effect::Emit | Effect::Walk(_) | Effect::Load(_) | Effect::DriveJoints => {}
         }
     }
 

@@ -61,6 +61,9 @@ impl Action {
             }
             // The word has made sure that the body can walk.
             Effect::Walk(velocity) => _ = world.add_walk(body, *velocity * share),
+            Effect::DriveJoints => {
+                self.joint_goals.iter_mut().for_each(|goals| goals.apply(world, ledger, &self.span, share))
+            }
             Effect::RampFlow(_)
             | Effect::Emit
             | Effect::Nothing

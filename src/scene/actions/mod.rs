@@ -5,6 +5,7 @@
 
 mod apply;
 mod changes;
+mod joint_goals;
 mod passes;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub use self::changes::ActionChanges;
+pub use self::joint_goals::JointGoals;
 use super::{Scene, StateOwner};
 use crate::lang::source::Span;
 use crate::lang::value::{Closure, Value, Variable};
@@ -45,6 +47,8 @@ pub enum Effect {
     MoveBody(BodyId),
     /// The horizontal velocity of its subject, a character, for its share of the step.
     Walk(glam::DVec3),
+    /// It drives several joints, as its action's `joint_goals` say.
+    DriveJoints,
 }
 
 const _: () = assert!(size_of::<Effect>() == size_of::<Load>(), "box what is larger than a load");
@@ -59,6 +63,7 @@ pub struct Action {
     /// If so, its target exists for as long as it runs.
     pub is_on_target: bool,
     pub effect: Effect,
+    pub joint_goals: Option<Box<JointGoals>>,
     /// Where the user's text started it.
     pub span: Span,
     pub started: Tick,
@@ -102,6 +107,7 @@ impl Action {
             target: None,
             is_on_target: false,
             effect: Effect::Nothing,
+            joint_goals: None,
             span: Span::default(),
             started: 0,
             ended: NEVER,

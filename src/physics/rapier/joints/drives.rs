@@ -1,6 +1,8 @@
 //! Motors and servos. Each step, the set-points on a shaft become one speed for the solver to hold, or
 //! else one [`DriveLaw`].
 
+use std::collections::BTreeMap;
+
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -134,6 +136,33 @@ impl Drives {
             let DriveTarget::Axis(bits) = drive.shaft.1 else { return None };
             Some((direction(bits), drive.motor?))
         })
+    }
+
+    pub fn request_count(&self) -> usize {
+        self.requests.len()
+    }
+
+    /// The load of the request that has this place among those of the coming step.
+    pub fn requested(&mut self, place: usize) -> &mut Load {
+        &mut self.requests[place].load
+    }
+
+    /// The place of the newest motor or servo on each joint.
+    pub fn newest_requests(&self) -> BTreeMap<JointId, usize> {
+        let mut newest = BTreeMap::new();
+        for request in self.requests.iter().filter(|request| !matches!(request.load, Load::Law { .. })) {
+            if let DriveTarget::Joint(joint) = request.shaft.1 {
+                newest.insert(joint, request.order);
+            }
+        }
+        newest
+    }
+
+    /// Makes the servos of a body that has been posed start from where it is.
+    pub fn forget_history(&mut self, body: BodyId) {
+        let first = self.engaged.partition_point(|drive| drive.shaft.0 < body);
+        let own = self.engaged[first..].iter_mut().take_while(|drive| drive.shaft.0 == body);
+        own.for_each(|drive| drive.set = SetPoint::default());
     }
 
     /// Records an effort that reaches a joint's bodies as a plain load.

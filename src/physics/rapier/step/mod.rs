@@ -30,6 +30,7 @@ impl RapierWorld {
         let mut scratch = self.scratch.0.take().unwrap_or_default();
 
         // Loads: motors, scripts, characters and fluids.
+        self.plan_reaches();
         self.engage_drives();
         self.gather_loads(report);
         let mut characters = self.move_characters();
