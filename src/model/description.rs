@@ -304,7 +304,64 @@ pub enum JointPosition {
     Free(Transform),
 }
 
+impl Link {
+    pub(super) fn new(name: String, place: &Place) -> Self {
+        Self {
+            name,
+            place: place.clone(),
+            parent: WORLD,
+            origin: Transform::IDENTITY,
+            joints: 0..0,
+            mass: MassProperties::ZERO,
+            geoms: Vec::new(),
+            gravity_compensation: 0.0,
+            is_mocap: false,
+        }
+    }
+}
+
+impl Joint {
+    pub(super) fn new(name: String, kind: JointKind, link: usize, place: &Place) -> Self {
+        Self {
+            name,
+            place: place.clone(),
+            kind,
+            link,
+            anchor: DVec3::ZERO,
+            axis: DVec3::Z,
+            reference: 0.0,
+            limits: None,
+            passive: Passive::default(),
+            armature: 0.0,
+            max_effort: None,
+            max_speed: None,
+        }
+    }
+
+    /// Whether its position is one number.
+    pub fn is_scalar(&self) -> bool {
+        matches!(self.kind, JointKind::Hinge | JointKind::Slide)
+    }
+}
+
 impl Model {
+    /// A world with no name, and nothing in it.
+    pub(super) fn new(format: Format, place: &Place) -> Self {
+        Self {
+            format,
+            links: vec![Link::new(String::new(), place)],
+            joints: Vec::new(),
+            sites: Vec::new(),
+            tendons: Vec::new(),
+            equalities: Vec::new(),
+            actuators: Vec::new(),
+            exclusions: Vec::new(),
+            keyframes: Vec::new(),
+            gravity: None,
+            warnings: Vec::new(),
+        }
+    }
+
     /// Each link's frame in the world's, with each joint at its `reference`.
     pub fn reference_frames(&self) -> Vec<Transform> {
         let mut frames = vec![Transform::IDENTITY];
