@@ -28,6 +28,8 @@ pub enum BodyKind {
 pub enum MassSpec {
     Mass(f64),
     Density(f64),
+    /// A link that only passes motion on from one joint to the next.
+    Massless,
 }
 
 /// How a body is drawn. It has no effect on its motion.
@@ -130,6 +132,10 @@ impl BodySettings {
         let (field, mass) = match self.mass {
             MassSpec::Mass(mass) => ("mass", mass),
             MassSpec::Density(density) => ("density", density * volume),
+            MassSpec::Massless => {
+                let center = self.center_of_mass.unwrap_or_default();
+                return Ok(MassProperties { center, ..MassProperties::NEGLIGIBLE });
+            }
         };
         let spreads = volume > 0.0 || (self.inertia.is_some() && mass > 0.0);
         if self.kind == BodyKind::Dynamic && !spreads {
@@ -146,6 +152,7 @@ impl BodySettings {
         match self.mass {
             MassSpec::Mass(mass) => invalid::positive("mass", mass, MIN_MASS, MAX_MASS)?,
             MassSpec::Density(density) => invalid::positive("density", density, MIN_MASS, MAX_MASS)?,
+            MassSpec::Massless => {}
         }
         self.inertia.map_or(Ok(()), check_inertia)?;
         self.center_of_mass.map_or(Ok(()), |center| invalid::place("center-of-mass", center))?;

@@ -22,6 +22,9 @@ pub struct MassProperties {
 
 impl MassProperties {
     pub const ZERO: Self = Self { mass: 0.0, center: DVec3::ZERO, inertia: DMat3::ZERO };
+    /// What stands in for no mass, where it has to be divided by.
+    pub const NEGLIGIBLE: Self =
+        Self { mass: 1e-12, center: DVec3::ZERO, inertia: DMat3::from_diagonal(DVec3::splat(1e-18)) };
 
     /// A solid of revolution about y, with its moments per unit mass about that axis and across it.
     fn round(mass: f64, axial: f64, transverse: f64) -> Self {

@@ -44,7 +44,7 @@ pub use flows::{FieldSample, Flow};
 pub use fracture::{MAX_PIECES, fracture_work};
 pub use id::{BodyId, JointId, PointId, SoftId, ZoneId};
 pub use invalid::{InvalidField, MAX_DISTANCE, MAX_SPEED, Violation, place as check_place};
-pub use joint::{BallLimits, JointDof, JointKind, JointLoad, JointSettings, JointSpring};
+pub use joint::{BallLimits, FreeAxes, JointDof, JointKind, JointLoad, JointSettings, JointSpring};
 pub use ledger::{Applied, Ledger, LoadKind};
 pub use load::{Approach, Axis, Effort, Load, MAX_LOAD, Shaft, ShaftRef, Timing, Wrench, fits};
 pub use mass::MassProperties;

@@ -127,10 +127,14 @@ impl World for RapierWorld {
         Ok(match self.settings(body).mass {
             MassSpec::Mass(mass) => mass,
             MassSpec::Density(_) => self.mass_of(body),
+            MassSpec::Massless => 0.0,
         })
     }
 
     fn inertia(&self, body: BodyId) -> Result<DVec3, Unsupported> {
+        if self.settings(body).mass == MassSpec::Massless {
+            return Ok(DVec3::ZERO);
+        }
         Ok(self.inertia_tensor(body)?.diagonal())
     }
 
@@ -140,7 +144,8 @@ impl World for RapierWorld {
 
     fn kinetic_energy(&self, body: BodyId) -> Result<f64, Unsupported> {
         let turning = self.moment_about(body, self.angular_velocity(body));
-        Ok((self.mass(body)? * self.velocity(body).length_squared() + turning) / 2.0)
+        Ok((self.mass(body)? * self.velocity(body).length_squared() + turning) / 2.0
+            + self.rotor_energy(body))
     }
 
     fn acceleration(&self, body: BodyId) -> Result<DVec3, Unsupported> {
@@ -205,6 +210,10 @@ impl World for RapierWorld {
     }
 
     fn impulse(&mut self, body: BodyId, linear: DVec3, angular: DVec3) -> Result<(), Unsupported> {
+        if self.shares_impulses(body) {
+            self.strike_mechanism(body, Screw { linear, angular });
+            return Ok(());
+        }
         let state = self.state(body);
         let mut motion = state.motion;
         if state.is_dynamic() {

@@ -230,6 +230,7 @@ fn mass_setting(settings: &BodySettings) -> Setting {
     match settings.mass {
         MassSpec::Mass(mass) => Setting::Mass(mass),
         MassSpec::Density(density) => Setting::Density(density),
+        MassSpec::Massless => Setting::Mass(0.0),
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::f64::consts::PI;
 
-use crate::physics::{BallLimits, JointDof, JointKind, JointSettings, JointSpring};
+use super::body_options::LOCKS;
+use crate::physics::{BallLimits, FreeAxes, JointDof, JointKind, JointSettings, JointSpring};
 use crate::words::prelude::*;
 
 /// The instructions that making a joint counts for.
@@ -10,7 +11,7 @@ const WORK: usize = 1000;
 const MAX_JOINTS_PER_BODY: usize = 4;
 const OUTSIDE_LIMITS: &str = "this joint starts outside its limits, so it will jump to them";
 
-words! { hinge, slider, weld, ball_joint, tether, spring_joint }
+words! { hinge, slider, weld, ball_joint, joint, tether, spring_joint }
 
 /// The options of every joint.
 #[derive(Options)]
@@ -61,9 +62,25 @@ fn join(
         return Err(fault);
     }
     meter.charge(WORK + cx.world.own.join_cost(&settings))?;
-    cx.make(call, HandleKind::Joint, &name, |world| {
+    let handle = cx.make(call, HandleKind::Joint, &name, |world| {
         world.own.add_joint(name.as_str(), settings).map(Thing::Joint)
-    })
+    })?;
+    warn_if_jammed(cx, call, body);
+    Ok(handle)
+}
+
+/// Warns if the body's newest joint has left it no freedom. Joints are often taken to add freedoms, as in MJCF.
+fn warn_if_jammed(cx: &mut Cx, call: &Args, body: BodyId) {
+    let world = &cx.world.own;
+    let Some(&joint) = world.joints_of(body).last() else { return };
+    let Some(first) = world.jammed_with(joint) else { return };
+    let [own, first] = [joint, first].map(|joint| world.joint_settings(joint).kind.name());
+    let other = world.joint_settings(joint).other;
+    let other = other.map_or("the world".into(), |other| format!("{:?}", cx.world.name(other)));
+    let name = cx.world.name(body);
+    let message = format!("this {own} and an earlier {first} leave {name:?} no freedom relative to {other}");
+    let hint = "each joint takes freedoms away: to both slide and turn, use one `joint`, as in `(joint :free [:x :rz])`";
+    cx.warn(call, Fault::new(message).hint(hint));
 }
 
 #[derive(Options)]
@@ -80,6 +97,9 @@ struct HingeOptions<'a> {
     /// The torque that resists any turning. By default 0.
     #[arg(or = 0.0)]
     friction: Torque,
+    /// A moment of inertia that turns with the angle alone, as a geared motor's rotor does. By default 0.
+    #[arg(INERTIA, finite, or = 0.0)]
+    armature: f64,
     /// A spring's torque for each radian from `:rest`. By default 0.
     #[arg(or = 0.0)]
     stiffness: Torque,
@@ -108,6 +128,7 @@ fn hinge(cx: &mut Cx, call: &Args, b: TargetBody, options: HingeOptions) -> Resu
         angle: start,
         limits,
         friction,
+        armature,
         stiffness,
         damping,
         rest,
@@ -118,7 +139,16 @@ fn hinge(cx: &mut Cx, call: &Args, b: TargetBody, options: HingeOptions) -> Resu
         let limits = limits.try_map(|limits| read_limits(cx, call, limits, start, "angle"))?;
         let axis = axis.try_map(|axis| frames::axis(cx, axis, b, Frame::World))?.unwrap_or(DVec3::Z);
         let spring = JointSpring { stiffness, damping, rest: rest.unwrap_or(start) };
-        Ok(JointKind::Hinge(JointDof { axis, start, limits, friction, spring, max_effort, max_speed }))
+        Ok(JointKind::Hinge(JointDof {
+            axis,
+            start,
+            limits,
+            friction,
+            armature,
+            spring,
+            max_effort,
+            max_speed,
+        }))
     })
 }
 
@@ -136,6 +166,9 @@ struct SliderOptions<'a> {
     /// The force that resists any sliding. By default 0.
     #[arg(or = 0.0)]
     friction: Force,
+    /// A mass that moves with the travel alone, and has no weight. By default 0.
+    #[arg(MASS, finite, or = 0.0)]
+    armature: f64,
     /// A spring's force for each metre from `:rest`. By default 0.
     #[arg(or = 0.0)]
     stiffness: Stiffness,
@@ -163,6 +196,7 @@ fn slider(cx: &mut Cx, call: &Args, b: TargetBody, options: SliderOptions) -> Re
         travel: start,
         limits,
         friction,
+        armature,
         stiffness,
         damping,
         rest,
@@ -175,7 +209,16 @@ fn slider(cx: &mut Cx, call: &Args, b: TargetBody, options: SliderOptions) -> Re
         let limits = limits.try_map(|limits| read_limits(cx, call, limits, start, "travel"))?;
         let axis = frames::axis(cx, axis, b, Frame::World)?;
         let spring = JointSpring { stiffness, damping, rest: rest.unwrap_or(start) };
-        Ok(JointKind::Slider(JointDof { axis, start, limits, friction, spring, max_effort, max_speed }))
+        Ok(JointKind::Slider(JointDof {
+            axis,
+            start,
+            limits,
+            friction,
+            armature,
+            spring,
+            max_effort,
+            max_speed,
+        }))
     })
 }
 
@@ -210,6 +253,15 @@ struct BallOptions<'a> {
     axis: Option<WorldVector<'a>>,
     /// The middle of the cone, which turns with the other body. By default `:axis`.
     toward: Option<WorldVector<'a>>,
+    /// A spring's torque for each radian from where `:axis` lies along `:toward`, with no twist. By default 0.
+    #[arg(or = 0.0)]
+    stiffness: Torque,
+    /// The torque for each rad/s. By default 0.
+    #[arg(ANGULAR_IMPULSE, finite, or = 0.0)]
+    damping: f64,
+    /// A moment of inertia about every axis, that turns with the joint alone. By default 0.
+    #[arg(INERTIA, finite, or = 0.0)]
+    armature: f64,
 }
 
 /// Lets `b` turn every way about a point, and gives the joint's handle.
@@ -218,9 +270,15 @@ struct BallOptions<'a> {
 #[word(Instant, own_world)]
 fn ball_joint(cx: &mut Cx, call: &Args, b: TargetBody, ball: BallOptions) -> Result<Value> {
     join(cx, call, b, &ball.joint, |cx, ends| {
-        let BallOptions { cone, twist, .. } = ball;
-        if cone.is_none() && twist.is_none() {
-            let Some(arg) = ball.axis.or(ball.toward) else { return Ok(JointKind::Ball) };
+        let BallOptions { cone, twist, stiffness, damping, armature, .. } = ball;
+        let spring = JointSpring { stiffness, damping, rest: 0.0 };
+        let limits =
+            |axis, toward| JointKind::BallLimits(BallLimits { axis, toward, cone, twist, armature, spring });
+        if cone.is_none() && twist.is_none() && (stiffness == 0.0 || ball.toward.is_none()) {
+            let is_plain = [stiffness, damping, armature] == [0.0; 3];
+            let Some(arg) = ball.axis.or(ball.toward) else {
+                return Ok(if is_plain { JointKind::Ball } else { limits(DVec3::X, DVec3::X) });
+            };
             let hint = "add a `:cone` or a `:twist`, or use a `hinge`";
             return Err(arg.error("a ball joint without limits has no use for a direction").hint(hint));
         }
@@ -237,8 +295,33 @@ fn ball_joint(cx: &mut Cx, call: &Args, b: TargetBody, ball: BallOptions) -> Res
             let hint = "widen the `:cone`, or bring `:toward` nearer to `:axis`";
             cx.warn(call, arg.error(OUTSIDE_LIMITS).hint(hint));
         }
-        Ok(JointKind::BallLimits(BallLimits { axis, toward, cone, twist }))
+        Ok(limits(axis, toward))
     })
+}
+
+#[derive(Options)]
+struct FreeOptions<'a> {
+    joint: JointOptions<'a>,
+    /// Those of `[:x :y :z :rx :ry :rz]`, its frame's axes, along and about which `b` may move. It must be given.
+    #[arg(one_or_many(heap, arg, |arg| arg.choice(heap, LOCKS)))]
+    free: Option<Vec<usize>>,
+    /// How its frame is turned as it is made. By default its axes are the world's.
+    rotation: Option<DQuat>,
+}
+
+/// Lets `b` move only along and about the `:free` axes, and gives the joint's handle. The axes turn with the other
+/// body. Of two to turn about, the later in x, y, z turns with `b`, as in a universal joint. With one free axis, it
+/// is a hinge or a slider.
+/// > (body "Bolt" (cylinder 1cm 10cm))
+/// > (joint "Bolt" :free [:y :ry])
+#[word(Instant, own_world)]
+fn joint(cx: &mut Cx, call: &Args, b: TargetBody, options: FreeOptions) -> Result<Value> {
+    let Some(listed) = &options.free else {
+        return Err(Fault::new("`joint` needs its `:free` axes").hint("add them, as in `:free [:x :rz]`"));
+    };
+    let free = std::array::from_fn(|axis| listed.contains(&axis));
+    let rotation = options.rotation.unwrap_or_default();
+    join(cx, call, b, &options.joint, |_, _| Ok(FreeAxes { rotation, free }.joint()))
 }
 
 /// The angle from the middle of a cone to its side.

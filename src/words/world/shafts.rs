@@ -86,6 +86,6 @@ pub fn is_slider(kind: &JointKind) -> bool {
     match kind {
         JointKind::Slider(_) => true,
         JointKind::Hinge(_) | JointKind::Weld | JointKind::Ball | JointKind::BallLimits(_) => false,
-        JointKind::Tether { .. } | JointKind::Spring { .. } => false,
+        JointKind::Generic(_) | JointKind::Tether { .. } | JointKind::Spring { .. } => false,
     }
 }

@@ -34,8 +34,8 @@ pub(super) struct BodyRecord {
     pub groups: InteractionGroups,
     /// Every joint that holds it, in the order made.
     pub joints: Vec<JointId>,
-    /// The bodies of its mechanism that it passes through.
-    pub passes: Vec<BodyId>,
+    /// The bodies of its mechanism that it overlapped when joined, each with how deep it may go in without touching.
+    pub overlaps: Vec<(BodyId, f64)>,
     pub points: Vec<PointId>,
     pub particle: Option<Particle>,
 }
@@ -47,13 +47,17 @@ impl BodyRecord {
         held.any(|entry| entry.item.across(own) == Some(other) && !entry.item.settings.collide)
     }
 
+    pub fn allowed_overlap(&self, other: BodyId) -> f64 {
+        self.overlaps.iter().find(|(body, _)| *body == other).map_or(0.0, |&(_, depth)| depth)
+    }
+
     /// Whether two bodies pass through each other, whatever their layers say.
     pub fn pass(first: (BodyId, &Self), second: (BodyId, &Self)) -> bool {
         let is_inside = |own: &Self, (id, other): (BodyId, &Self)| {
             own.particle.as_ref().is_some_and(|particle| particle.passes(id, other.particle.is_some()))
         };
         first.1.settings.shares_group(&second.1.settings)
-            || first.1.passes.contains(&second.0)
+            || first.1.allowed_overlap(second.0).is_infinite()
             || is_inside(first.1, second)
             || is_inside(second.1, first)
     }
@@ -72,8 +76,8 @@ impl RapierWorld {
         let mass = settings.checked_mass(&shapes)?;
         self.bodies.check_free(name)?;
         let groups = self.groups_for(&settings)?;
-        let (joints, passes, points) = Default::default();
-        let body = BodyRecord { shapes, settings, mass, groups, joints, passes, points, particle: None };
+        let (joints, overlaps, points) = Default::default();
+        let body = BodyRecord { shapes, settings, mass, groups, joints, overlaps, points, particle: None };
         let id = BodyId::from_key(self.bodies.insert(name, "body", body));
         let (position, rotation) = (placement.at.unwrap_or_default(), placement.rotation.unwrap_or_default());
         let mut state = BodyState { id: Some(id), ..BodyState::default() };

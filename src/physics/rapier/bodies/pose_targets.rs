@@ -100,7 +100,7 @@ impl RapierWorld {
             StillPin {
                 axis: pin.axis(),
                 arm: self.center_of_mass(body) - pin.origin,
-                moment: self.moment_about(body, pin.axis()),
+                moment: self.moment_about(body, pin.axis()) + joint.settings.kind.armature(),
                 mass: self.mass_of(body),
                 weight: self.weight(body),
             }

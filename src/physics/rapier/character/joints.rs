@@ -38,6 +38,7 @@ impl RapierWorld {
         };
         let turns = |&joint: &JointId| match self.joint_settings(joint).kind {
             JointKind::Hinge(_) | JointKind::Slider(_) | JointKind::Weld | JointKind::BallLimits(_) => true,
+            JointKind::Generic(axes) => axes.turning().count() < 3,
             JointKind::Ball | JointKind::Tether { .. } | JointKind::Spring { .. } => false,
         };
         let turns = self.joints_of(body).iter().filter(holds).map(turns).reduce(|one, other| one || other)?;

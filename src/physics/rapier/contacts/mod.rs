@@ -163,7 +163,11 @@ impl RapierWorld {
     /// Clears the cached collision filtering of a body's pairs.
     pub(super) fn refilter(&mut self, body: BodyId) {
         for place in 0..self.pairs.indices_of(body).len() {
-            self.pairs.slot_mut(self.pairs.indices_of(body)[place]).collides = None;
+            let index = self.pairs.indices_of(body)[place];
+            let depth = self.body(body).allowed_overlap(self.pairs.slot(index).across(body));
+            let slot = self.pairs.slot_mut(index);
+            slot.collides = None;
+            slot.pair_mut().allow_overlap(depth);
         }
     }
 

@@ -63,6 +63,7 @@ impl RapierWorld {
         });
         let mut pair = Pair::new(indices, parts, first.0.min(second.0), first.1.max(second.1));
         pair.surfaces = Surfaces::between(pair.bodies.map(|body| self.settings(body)));
+        pair.allow_overlap(self.body(pair.bodies[0]).allowed_overlap(pair.bodies[1]));
         pair
     }
 

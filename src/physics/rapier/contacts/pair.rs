@@ -98,6 +98,8 @@ pub struct Pair {
     /// A lower bound on the distance between the shapes.
     pub gap: f64,
     pub load: ContactLoad,
+    /// How deep its shapes may go into each other before they touch. It is added to every gap.
+    allowed_overlap: f64,
     found: Option<CachedPose>,
     /// The bodies' poses for which the points are up to date.
     poses: [(DVec3, DQuat); 2],
@@ -124,6 +126,7 @@ impl Pair {
             points: Vec::new(),
             gap: f64::INFINITY,
             load: ContactLoad::default(),
+            allowed_overlap: 0.0,
             found: None,
             poses: Default::default(),
             character: None,
@@ -146,6 +149,14 @@ impl Pair {
     #[inline]
     pub fn is_conveying(&self) -> bool {
         self.surfaces.as_ref().is_some_and(|surfaces| surfaces.slides() && self.load.pressed > 0.0)
+    }
+
+    /// Shapes that may overlap without end are filtered out, and need no allowance.
+    pub fn allow_overlap(&mut self, depth: f64) {
+        let depth = if depth.is_finite() { depth } else { 0.0 };
+        if std::mem::replace(&mut self.allowed_overlap, depth) != depth {
+            self.forget_pose();
+        }
     }
 
     /// Makes the next update find its points anew.
@@ -274,6 +285,7 @@ impl Pair {
             };
             let ((_, first), (pivot, second)) = (surface(0, point.normal), surface(1, -point.normal));
             (point.at, point.pivot, point.gap) = (second, pivot, (second - first).dot(point.normal));
+            point.gap += self.allowed_overlap;
             self.gap = self.gap.min(point.gap);
         }
     }

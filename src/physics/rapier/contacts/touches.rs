@@ -233,21 +233,32 @@ impl RapierWorld {
 
     /// Whether the gap between two bodies is less than `gap`, which is negative for an overlap.
     pub(in crate::physics::rapier) fn nearer_than(&self, a: BodyId, b: BodyId, gap: f64) -> bool {
-        let margin = gap.max(RELEASE);
+        self.gaps(a, b, gap).any(|found| found < gap)
+    }
+
+    /// The gaps between two bodies' shapes, at least where they are less than `margin`.
+    pub(in crate::physics::rapier) fn gaps(
+        &self,
+        a: BodyId,
+        b: BodyId,
+        margin: f64,
+    ) -> impl Iterator<Item = f64> {
+        let margin = margin.max(RELEASE);
         let (first, second) = (self.state(a), self.state(b));
-        if first.motion.center.distance(second.motion.center) > first.reach + second.reach + margin {
-            return false;
-        }
-        self.shapes(a).iter().any(|one| {
-            self.shapes(b).iter().any(|two| {
+        let is_far = first.motion.center.distance(second.motion.center) > first.reach + second.reach + margin;
+        let shapes = if is_far { &[] } else { self.shapes(a) };
+        shapes.iter().flat_map(move |one| {
+            self.shapes(b).iter().filter_map(move |two| {
                 let mut sides = [(one, first.pose() * one.pose()), (two, second.pose() * two.pose())];
                 // Parry's query is wrong for a plane that comes second.
                 sides.sort_by_key(|(shape, _)| *shape.geometry() != Geometry::Plane);
                 let [(one, here), (two, there)] = sides;
                 let bounds = one.collider.compute_aabb(&here).loosened(margin as f32);
-                bounds.intersects(&two.collider.compute_aabb(&there))
-                    && contact(&here, &*one.collider, &there, &*two.collider, margin as f32)
-                        .is_ok_and(|contact| contact.is_some_and(|contact| f64::from(contact.dist) < gap))
+                if !bounds.intersects(&two.collider.compute_aabb(&there)) {
+                    return None;
+                }
+                let found = contact(&here, &*one.collider, &there, &*two.collider, margin as f32);
+                Some(found.ok()??.dist.into())
             })
         })
     }

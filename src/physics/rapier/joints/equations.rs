@@ -5,11 +5,13 @@
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::physics::rapier::bodies::rigid::{BodyMotion, nearest_branch};
+use crate::physics::rapier::bodies::rigid::{BodyMotion, nearest_branch, turn_of};
 use crate::physics::rapier::step::solver::Jacobian;
-use crate::physics::{BallLimits, JointKind, rotation_by};
+use crate::physics::{BallLimits, FreeAxes, JointKind, rotation_by};
 
 const UNLIMITED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+/// Where [`Equations::axes`] begin: after a hinge's locks, and after a ball joint's coordinates.
+pub const FIRST_AXIS: usize = 5;
 
 /// A joint's frame: a hinge turns about its x, and a slider slides along it.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -40,11 +42,13 @@ impl Equation {
 /// First the locks, which the joint holds at zero, and then its coordinates.
 #[derive(Clone, Copy, Default)]
 pub struct Equations {
-    pub all: [Equation; 6],
+    pub all: [Equation; FIRST_AXIS + 3],
     pub locks: usize,
     pub count: usize,
     /// From each body's centre of mass to where the joint holds it.
     pub arms: [DVec3; 2],
+    /// For a ball joint with armature or a spring, the rotation from its frame in the other body to that in the named.
+    pub turn: Option<DQuat>,
 }
 
 /// How a joint passes load between its bodies, which decides the inner steps that it needs.
@@ -65,6 +69,8 @@ impl JointKind {
         match self {
             Self::Weld | Self::Slider(_) => Linkage::Rigid,
             Self::Hinge(_) | Self::Ball | Self::BallLimits(_) => Linkage::Pivot,
+            Self::Generic(axes) if axes.turning().next().is_none() => Linkage::Rigid,
+            Self::Generic(_) => Linkage::Pivot,
             Self::Tether { .. } => Linkage::Cable,
             Self::Spring { .. } => Linkage::Elastic,
         }
@@ -80,6 +86,7 @@ impl JointKind {
                 let angle = libm::atan2(normal.length(), axis.dot(toward));
                 [rotation_by(normal.normalize_or(own * DVec3::Y) * angle) * own, own]
             }
+            Self::Generic(axes) => [axes.rotation.normalize(); 2],
             Self::Weld | Self::Ball | Self::Tether { .. } | Self::Spring { .. } => [DQuat::IDENTITY; 2],
         }
     }
@@ -92,7 +99,7 @@ impl JointKind {
             Self::BallLimits(ball) => {
                 [[f64::NEG_INFINITY, ball.cone.unwrap_or(f64::INFINITY)], ball.twist.unwrap_or(UNLIMITED)]
             }
-            Self::Weld | Self::Ball | Self::Spring { .. } => [UNLIMITED; 2],
+            Self::Weld | Self::Ball | Self::Generic(_) | Self::Spring { .. } => [UNLIMITED; 2],
         }
     }
 }
@@ -132,7 +139,7 @@ impl Equations {
                 equations.lock_rotation(rotations);
                 equations.push(dof.start + offset.dot(base * DVec3::X), along(base * DVec3::X));
             }
-            JointKind::BallLimits(_) => {
+            JointKind::BallLimits(ball) => {
                 let [base, moving] = rotations();
                 equations.lock_point(offset);
                 let (middle, axis) = (base * DVec3::X, moving * DVec3::X);
@@ -141,7 +148,11 @@ impl Equations {
                 equations.push(swing, Jacobian::about(normal.normalize_or(base * DVec3::Y)));
                 let about = (middle + axis) / (1.0 + cosine).max(0.01);
                 equations.push(nearest_branch(twist(base.conjugate() * moving), 0.0), Jacobian::about(about));
+                if ball.armature > 0.0 || ball.spring.acts() {
+                    equations.measure_rotation(base, base.conjugate() * moving);
+                }
             }
+            JointKind::Generic(axes) => equations.lock_all_but(axes, offset, rotations()),
             JointKind::Tether { .. } | JointKind::Spring { .. } => {
                 equations.push(offset.length(), Jacobian::along(offset.normalize_or(DVec3::Y), arms));
             }
@@ -158,6 +169,41 @@ impl Equations {
 
     pub fn coordinates(&self) -> &[Equation] {
         &self.all[self.locks..self.count]
+    }
+
+    /// What its armature moves along or about: a hinge's or a slider's coordinate, or the three parts of a ball
+    /// joint's rotation vector.
+    pub fn axes(&self) -> &[Equation] {
+        if self.turn.is_some() { &self.all[FIRST_AXIS..] } else { self.coordinates() }
+    }
+
+    fn measure_rotation(&mut self, base: DQuat, turn: DQuat) {
+        let vector = turn_of(turn, DVec3::ZERO);
+        for (equation, axis) in self.all[FIRST_AXIS..].iter_mut().zip(DVec3::AXES) {
+            *equation = Equation { value: vector.dot(axis), jacobian: Jacobian::about(base * axis) };
+        }
+        self.turn = Some(turn);
+    }
+
+    /// It slides along the other body's axes. Of two axes to turn about, the first is the other body's and the
+    /// second the named one's, and they stay perpendicular, as the arms of a universal joint's cross do.
+    fn lock_all_but(&mut self, axes: &FreeAxes, offset: DVec3, [base, moving]: [DQuat; 2]) {
+        let arms = [self.arms[0] + offset, self.arms[1]];
+        for axis in (0..3).filter(|&axis| !axes.free[axis]) {
+            let across = base * DVec3::AXES[axis];
+            self.lock(offset.dot(across), Jacobian::along(across, arms));
+        }
+        let mut keep_perpendicular = |other: usize, own: usize| {
+            let (other, own) = (base * DVec3::AXES[other], moving * DVec3::AXES[own]);
+            self.lock(own.dot(other), Jacobian::about(own.cross(other)));
+        };
+        let mut turning = axes.turning();
+        match [turning.next(), turning.next(), turning.next()] {
+            [None, ..] => self.lock_rotation([base, moving]),
+            [Some(axis), None, _] => (1..3).for_each(|next| keep_perpendicular((axis + next) % 3, axis)),
+            [Some(first), Some(second), None] => keep_perpendicular(first, second),
+            [Some(_), Some(_), Some(_)] => {}
+        }
     }
 
     #[inline]

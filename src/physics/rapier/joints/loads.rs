@@ -44,6 +44,10 @@ impl JointImpulses {
         }
     }
 
+    pub fn sum(&self) -> Screw {
+        self.sum
+    }
+
     /// A rough measure, with which to compare joints.
     pub fn size(&self) -> f64 {
         self.sizes[0] + self.sizes[1]

@@ -1,17 +1,22 @@
 //! Mechanisms: the connected components of the graph whose nodes are bodies and whose edges are joints. Bodies of one
-//! mechanism that overlap when they are joined do not collide with each other.
+//! mechanism that overlap when they are joined do not collide with each other. If they overlap only slightly, as
+//! fingers that are built closed do, they collide once they go deeper than that.
 
 use glam::DVec3;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, JointId, JointSettings};
+use crate::physics::{BodyId, JointId, JointKind, JointSettings, MassSpec};
 
 /// Bodies that are deeper in each other than this, in metres, overlap.
 const OVERLAP: f64 = 1e-4;
+/// An overlap is slight up to this fraction of the thinner body's thickness, and at most this many metres.
+const SLIGHT_OVERLAP: (f64, f64) = (0.1, 5e-3);
 /// The maximum number of bodies that are visited on one side of a joint, in each step.
 const MAX_SIDE_BODIES: usize = 32;
+/// The maximum number of massless links in a row that are looked past.
+const MAX_MASSLESS_LINKS: usize = 6;
 
 /// The bodies that hang from one end of a joint, and from nothing else. It is found in each step, so it does not
 /// allocate.
@@ -77,21 +82,29 @@ impl RapierWorld {
             for &near in near_side.keys() {
                 // The joint's own setting decides for the two that it joins.
                 if (near, far) != (joint.body, other) && self.nearer_than(near, far, -OVERLAP) {
-                    for (body, through) in [(near, far), (far, near)] {
-                        self.body_mut(body).passes.push(through);
-                        self.refilter(body);
-                    }
+                    let depth = self.depth_to_allow(near, far);
+                    self.body_mut(near).overlaps.push((far, depth));
+                    self.body_mut(far).overlaps.push((near, depth));
+                    self.refilter(near);
                 }
             }
         }
+    }
+
+    /// A little more than a slight overlap, so that parts which only rub feel nothing. For any other, infinity.
+    fn depth_to_allow(&self, a: BodyId, b: BodyId) -> f64 {
+        let depth = -self.gaps(a, b, 0.0).fold(0.0, f64::min);
+        let thickness = 2.0 * self.state(a).thickness.min(self.state(b).thickness);
+        let is_slight = depth <= (SLIGHT_OVERLAP.0 * thickness).min(SLIGHT_OVERLAP.1) + OVERLAP;
+        if is_slight { depth + OVERLAP } else { f64::INFINITY }
     }
 
     /// Lets the bodies of a mechanism collide again with those that are no longer part of it.
     pub(in crate::physics::rapier) fn collide_with_unlinked(&mut self, start: BodyId) {
         let mechanism = self.mechanism_of(start);
         for &body in mechanism.keys() {
-            if self.body(body).passes.iter().any(|other| !mechanism.contains_key(other)) {
-                self.body_mut(body).passes.retain(|other| mechanism.contains_key(other));
+            if self.body(body).overlaps.iter().any(|(other, _)| !mechanism.contains_key(other)) {
+                self.body_mut(body).overlaps.retain(|(other, _)| mechanism.contains_key(other));
                 self.refilter(body);
             }
         }
@@ -131,20 +144,50 @@ impl RapierWorld {
                 .sum::<f64>()
                 .recip();
         }
-        let of_body = |body: BodyId| {
-            if !joint.settings.kind.is_hinge() {
-                return self.mass_of(body);
+        let kind = &joint.settings.kind;
+        let about = |axis: DVec3| self.inertia_of_sides(id, Some((pivot.origin, pivot.rotation * axis)));
+        kind.armature()
+            + match kind {
+                JointKind::Hinge(_) => about(DVec3::X),
+                JointKind::BallLimits(_) => DVec3::AXES.map(about).into_iter().fold(f64::INFINITY, f64::min),
+                _ => self.inertia_of_sides(id, None),
             }
-            let arm: DVec3 = (self.state(body).motion.center - pivot.origin).cross(pivot.axis());
-            self.moment_about(body, pivot.axis()) + self.mass_of(body) * arm.length_squared()
+    }
+
+    /// The mass of a joint's two sides in series, or their moment about a line through a point.
+    fn inertia_of_sides(&self, id: JointId, line: Option<(DVec3, DVec3)>) -> f64 {
+        let of_body = |body: BodyId| {
+            let Some((pivot, axis)) = line else { return self.mass_of(body) };
+            let arm: DVec3 = (self.state(body).motion.center - pivot).cross(axis);
+            self.moment_about(body, axis) + self.mass_of(body) * arm.length_squared()
         };
-        let moving = || joint.bodies().filter(|&end| self.state(end).is_dynamic());
+        let moving = || self.joint(id).bodies().filter(|&end| self.state(end).is_dynamic());
         let of_side = |end| Some(self.side(id, end)?.bodies().iter().copied().map(of_body).sum::<f64>());
         // Beside a side that hangs free, one that is held elsewhere counts as immovable.
         let inverse_mass: f64 = match moving().filter_map(of_side).map(f64::recip).sum() {
-            0.0 => moving().map(of_body).map(f64::recip).sum(),
+            0.0 => moving().map(|end| self.inertia_past_massless(end, id, &of_body, 0)).map(f64::recip).sum(),
             free => free,
         };
         inverse_mass.recip()
+    }
+
+    /// A body's inertia, or for a massless link that of what it leads to, away from the joint `from`.
+    fn inertia_past_massless(
+        &self,
+        body: BodyId,
+        from: JointId,
+        of: &dyn Fn(BodyId) -> f64,
+        depth: usize,
+    ) -> f64 {
+        if self.settings(body).mass != MassSpec::Massless || depth == MAX_MASSLESS_LINKS {
+            return of(body);
+        }
+        let beyond = |&joint: &JointId| match self.joint(joint).across(body) {
+            Some(next) if self.state(next).is_dynamic() => {
+                self.inertia_past_massless(next, joint, of, depth + 1)
+            }
+            _ => f64::from(f32::MAX),
+        };
+        of(body) + self.joints_of(body).iter().filter(|&&joint| joint != from).map(beyond).sum::<f64>()
     }
 }

@@ -7,6 +7,7 @@ pub mod equations;
 mod failures;
 mod loads;
 pub mod mechanism;
+pub mod mobility;
 pub mod shaft_overrides;
 
 use glam::DVec3;
@@ -18,7 +19,7 @@ use self::loads::MeanLoad;
 use super::RapierWorld;
 use super::step::joint_rows::RowRole;
 use crate::physics::invalid::InvalidField;
-use crate::physics::{BodyId, JointId, JointSettings, Shaft, World};
+use crate::physics::{BodyId, JointId, JointSettings, Screw, Shaft, World};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct JointRecord {
@@ -27,6 +28,8 @@ pub struct JointRecord {
     pub frames: [JointFrame; 2],
     pub memory: JointMemory,
     pub load: MeanLoad,
+    /// What it has passed on of impulses since the last step, which counts in the load of the next.
+    pub impact: Screw,
     /// The last island search that visited it.
     pub visited_in: u64,
     /// The first and the last step of its latest conflict.
@@ -82,6 +85,7 @@ impl RapierWorld {
             frames,
             memory,
             load: MeanLoad::default(),
+            impact: Screw::default(),
             visited_in: 0,
             conflict: (0, 0),
         };
@@ -203,10 +207,28 @@ impl RapierWorld {
 
     /// Its first coordinate, if it has one. A hinge's angle gets the whole turns that bring it nearest to `near`.
     pub(super) fn measure(&self, joint: &JointRecord, near: f64) -> f64 {
+        self.equations_of(joint, near).coordinates().first().map_or(0.0, |free| free.value)
+    }
+
+    fn equations_of(&self, joint: &JointRecord, near: f64) -> Equations {
         let other = joint.settings.other.map(|other| self.state(other).motion).unwrap_or_default();
         let motions = [&other, &self.state(joint.settings.body).motion];
-        let equations = Equations::new(&joint.settings.kind, &self.frames_from_centers(joint), motions, near);
-        equations.coordinates().first().map_or(0.0, |free| free.value)
+        Equations::new(&joint.settings.kind, &self.frames_from_centers(joint), motions, near)
+    }
+
+    /// The kinetic energy in the armature of the joints that name a body first.
+    pub(super) fn rotor_energy(&self, body: BodyId) -> f64 {
+        let of = |joint: &JointRecord| {
+            let other = joint.settings.other.map(|other| self.state(other).motion).unwrap_or_default();
+            let (equations, motions) = (self.equations_of(joint, 0.0), [&other, &self.state(body).motion]);
+            let speeds = equations.axes().iter().map(|axis| axis.jacobian.speed(motions));
+            joint.settings.kind.armature() * speeds.map(|speed| speed * speed).sum::<f64>() / 2.0
+        };
+        let joints = self.joints_of(body).iter().map(|&joint| self.joint(joint));
+        joints
+            .filter(|joint| joint.settings.body == body && joint.settings.kind.armature() > 0.0)
+            .map(of)
+            .sum()
     }
 
     pub(super) fn joint_shaft(&self, joint: &JointRecord) -> Shaft {

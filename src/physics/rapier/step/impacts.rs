@@ -136,6 +136,7 @@ impl Island {
     }
 
     pub(super) fn take_impact(&mut self, h: f64) {
+        self.ready_rotors_for_impact();
         self.solver.solve(&mut self.problem, TOLERANCE, |_, _| {});
         self.apply_solution();
         self.note_joint_impulses(RowPhase::Impact, h);

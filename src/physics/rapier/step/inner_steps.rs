@@ -10,6 +10,7 @@ use super::joint_rows::{IslandJoint, JointRow};
 use super::solver::Row;
 use crate::physics::rapier::contacts::broad_phase::BroadPhase;
 use crate::physics::rapier::joints::equations::Linkage;
+use crate::physics::{FreeAxes, JointKind};
 
 /// The maximum radians in an inner step. Of each pair, the second is for an island whose contacts bear a load:
 /// friction and impacts are good to about 1 %, where a free mechanism is good to 0.1 %.
@@ -103,6 +104,10 @@ impl Island {
                     spin.cross(arm).length_squared() / (arm.length_squared() + gyration).max(1e-30);
                 let axis = if kind.is_hinge() { free.angular[1] } else { free.linear };
                 swing = swing.max(kind.dof().map_or(0.0, |_| spin.cross(axis).length_squared()));
+                if let JointKind::Generic(axes) = kind {
+                    let frame = body.motion.rotation * joint.frames[side].rotation;
+                    swing = swing.max(swing_of_locks(axes, side, frame.conjugate() * spin));
+                }
                 rate = rate.max(swing.sqrt() / arm_turn).max(spin.length() / SPIN_TURN);
             }
             if kind.anchor().is_some() && joint.memory.tension > 0.0 {
@@ -193,7 +198,7 @@ impl Island {
             self.bodies.iter_mut().zip(&self.stiffnesses).filter(|(body, _)| body.is_dynamic)
         {
             let min = *stiffness / (highest * highest);
-            if min.cmpgt(body.inertia.moments).any() {
+            if min.cmpgt(body.inertia.moments + body.bracing).any() {
                 let moments = body.inertia.moments.max(2.0 * min);
                 for motion in [&mut body.motion, &mut body.before] {
                     let frame = motion.rotation * body.inertia.axes;
@@ -205,8 +210,18 @@ impl Island {
                 body.scale = body.inertia.scale(body.motion.rotation);
                 self.has_new_inertia = true;
             }
-            rate = rate.max((*stiffness / body.inertia.moments).max_element());
+            rate = rate.max((*stiffness / (body.inertia.moments + body.bracing)).max_element());
         }
         rate.sqrt()
+    }
+}
+
+/// The square of how fast one of a joint's bodies turns the directions that it locks. `spin` is in the joint's frame.
+fn swing_of_locks(axes: &FreeAxes, side: usize, spin: DVec3) -> f64 {
+    let mut turning = axes.turning();
+    match (side, turning.next(), turning.count()) {
+        (1, Some(axis), 0) => spin.cross(DVec3::AXES[axis]).length_squared(),
+        (1, _, 2) => 0.0,
+        _ => spin.length_squared(),
     }
 }

@@ -12,6 +12,7 @@ use glam::{DVec3, Vec3};
 
 use super::contact_rows::IslandPair;
 use super::joint_rows::{IslandJoint, JointRow, add_curvature};
+use super::light_links::LinkSearch;
 use super::solver::{ConstraintProblem, ConstraintSolver};
 use crate::physics::rapier::bodies::loads::{LoadRamp, Pulse};
 use crate::physics::rapier::bodies::rigid::{BodyMotion, Inertia, MassScale};
@@ -46,6 +47,10 @@ pub struct IslandBody {
     pub before: BodyMotion,
     pub inertia: Inertia,
     pub scale: MassScale,
+    /// For a [light link](super::light_links), the mass and the moment that move with it. Otherwise 0.
+    pub backing: [f64; 2],
+    /// As much of that moment as it can never turn without.
+    pub bracing: f64,
     pub damping: [f64; 2],
     /// Every load but damping, through the interval that is being crossed.
     pub load: LoadRamp,
@@ -149,7 +154,9 @@ pub struct Island {
     pub stiffnesses: Vec<DVec3>,
     /// Whether a taut link has just been given more inertia, so that what was solved without it is void.
     pub has_new_inertia: bool,
-    kicks: Vec<[Screw; 2]>,
+    pub link_search: LinkSearch,
+    /// By body, the impulses of its loads and of its damping in the last half kick.
+    pub kicks: Vec<[Screw; 2]>,
     predicted: Vec<BodyMotion>,
 }
 
@@ -159,6 +166,7 @@ impl Island {
         self.bodies.push(IslandBody::new(BodyId::NONE, BodyMotion::default()));
         self.joints.clear();
         self.pulses.clear();
+        self.problem.needs_newton = false;
         (self.dt, self.time, self.inner_steps, self.needed_steps) = (dt, 0.0, 1.0, 1.0);
     }
 
@@ -237,7 +245,7 @@ impl Island {
             body.before = body.motion;
             let kick @ [load, damping] =
                 if body.is_dynamic { body.kick(part, h / 2.0) } else { Default::default() };
-            body.motion.add(body.scale.response(load + damping));
+            body.motion.add(body.scale.response(body.own_share(load + damping)));
             self.kicks.push(kick);
         }
     }
@@ -280,6 +288,7 @@ impl Island {
             self.note_kicks();
             return Some(false);
         }
+        self.note_rotor_speeds();
         self.build_rows(RowPhase::Position, h);
         let tolerance = self.tolerance();
         let Self { bodies, joints, joint_rows, predicted, .. } = self;
@@ -287,6 +296,7 @@ impl Island {
         add_curvature(bodies, joints, joint_rows, None, h, predicted, &mut self.problem.rows);
 
         let is_iterative = !self.solver.is_affordable(&self.problem, h) && self.leave_contacts_to_substeps(h);
+        self.add_withheld_kicks();
         let Self { bodies, joints, joint_rows, predicted, .. } = self;
         let has_converged = self.solver.solve(&mut self.problem, tolerance, |change, rows| {
             add_curvature(bodies, joints, joint_rows, Some(change), h, predicted, rows);
@@ -315,7 +325,8 @@ impl Island {
         let substepper = &mut self.solver.substepper;
         substepper.half_kicks.clear();
         substepper.half_kicks.extend(self.bodies.iter().zip(&self.kicks).map(|(body, &[load, damping])| {
-            body.scale.scale(load.linear + damping.linear, load.angular + damping.angular)
+            let kick = body.own_share(load + damping);
+            body.scale.scale(kick.linear, kick.angular)
         }));
         substepper.run(&mut self.problem, h);
         true
@@ -359,6 +370,7 @@ impl Island {
         }
         self.build_rows(RowPhase::Velocity, h);
         self.problem.take_back_applied();
+        self.add_withheld_kicks();
         let tolerance = self.tolerance();
         self.solver.solve(&mut self.problem, tolerance, |_, _| {});
         self.apply_solution();

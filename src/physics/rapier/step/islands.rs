@@ -180,6 +180,23 @@ impl RapierWorld {
         search.island.prepare();
     }
 
+    /// Makes an island of a body and what joints link to it, with no contacts and no motors. The body is its first.
+    pub(super) fn gather_mechanism(&mut self, search: &mut IslandSearch, body: BodyId) {
+        search.marks.resize(self.states.len(), BodyMark::default());
+        self.begin_pass(search);
+        self.searches += 1;
+        search.island.clear(1.0);
+        let mut next = self.admit(search, body);
+        while let Some(&IslandBody { id: body, is_dynamic, .. }) = search.island.bodies.get(next) {
+            if is_dynamic {
+                self.gather_joints(search, body, next);
+            }
+            next += 1;
+        }
+        search.island.joints.iter_mut().for_each(|joint| joint.motor = None);
+        search.island.prepare();
+    }
+
     /// Adds a body to the island, unless it is there already. Returns its index.
     fn admit(&mut self, search: &mut IslandSearch, id: BodyId) -> usize {
         let (mark, island) = (&mut search.marks[id.index as usize], &mut search.island);
@@ -238,6 +255,10 @@ impl RapierWorld {
             solved.memory = joint.memory;
             solved.friction = kind.dof().map_or(0.0, |dof| dof.friction);
             solved.spring = kind.spring();
+            solved.armature = kind.armature();
+            if joint.impact != Screw::default() {
+                solved.impulses.add(joint.impact.linear, joint.impact.angular, true);
+            }
             if solved.spring.acts() || motor.is_some_and(|motor| motor.gain.is_finite()) {
                 solved.inverse_inertia = self.driven_inertia(id).recip();
             }
@@ -416,7 +437,8 @@ impl RapierWorld {
         self.begin_pass(search);
         for &(id, reading) in &search.readings {
             if self.contains_joint(id) {
-                self.joint_mut(id).memory.reading = reading;
+                let joint = self.joint_mut(id);
+                (joint.memory.reading, joint.impact) = (reading, Screw::default());
             }
         }
         for place in 0..self.awake.len() {

@@ -9,7 +9,7 @@ use super::island::{Island, IslandBody, RowPhase};
 use super::solver::{Row, Vec6};
 use crate::physics::rapier::bodies::rigid::BodyMotion;
 use crate::physics::rapier::joints::drives::{MotorOutput, MotorTarget};
-use crate::physics::rapier::joints::equations::{Equation, Equations, JointFrame};
+use crate::physics::rapier::joints::equations::{Equation, Equations, FIRST_AXIS, JointFrame};
 use crate::physics::rapier::joints::{JointImpulses, JointMemory};
 use crate::physics::{JointId, JointKind, JointSpring};
 
@@ -45,6 +45,9 @@ pub struct IslandJoint {
     pub limits: [[f64; 2]; 2],
     pub friction: f64,
     pub spring: JointSpring,
+    pub armature: f64,
+    /// As the inner step began.
+    pub rotor_speeds: [f64; 3],
     /// An estimate of the inverse of the inertia that its spring and motor move.
     pub inverse_inertia: f64,
     pub motor: Option<MotorTarget>,
@@ -67,6 +70,9 @@ pub enum RowRole {
     Friction,
     Spring,
     Motor,
+    /// Each of these has the index of its axis.
+    Armature(usize),
+    BallSpring(usize),
 }
 
 impl RowRole {
@@ -79,6 +85,9 @@ impl RowRole {
             Self::Friction => 10,
             Self::Spring => 11,
             Self::Motor => 12,
+            // These take the slots of the locks that their joints lack, and of a ball joint's motor and friction.
+            Self::Armature(axis) => 5 - axis,
+            Self::BallSpring(axis) => 10 + axis,
         }
     }
 
@@ -87,6 +96,7 @@ impl RowRole {
             Self::Lock(equation) => &equations.all[equation],
             Self::Limit(coordinate, _) => &equations.all[equations.locks + coordinate],
             Self::Friction | Self::Spring | Self::Motor => &equations.all[equations.locks],
+            Self::Armature(axis) | Self::BallSpring(axis) => &equations.all[FIRST_AXIS + axis],
         }
     }
 }
@@ -109,7 +119,7 @@ impl IslandJoint {
 
     /// Whether a spring and a damper would do most of their work within `h`. They are then integrated by backward
     /// Euler, since the midpoint rule would ring.
-    fn is_stiff(&self, stiffness: f64, damping: f64, h: f64) -> bool {
+    pub(super) fn is_stiff(&self, stiffness: f64, damping: f64, h: f64) -> bool {
         (stiffness * h + damping) * h * self.inverse_inertia > 1.0
     }
 
@@ -177,13 +187,13 @@ pub fn add_curvature(
         let later = joint.equations_at(joint.bodies.map(|body| &predicted[body]), near);
         for (meaning, row) in meanings.iter().zip(&mut rows).filter(|_| joint.joint.is_some()) {
             let now = meaning.role.equation(&joint.equations);
-            row.bias = meaning.bias + (meaning.role.equation(&later).value - now.value) / h - speed(now);
+            row.bias = meaning.bias + joint.travel(meaning.role, &later, h) / h - speed(now);
         }
     }
 }
 
 impl Island {
-    fn size(&self) -> f64 {
+    pub(super) fn size(&self) -> f64 {
         (self.moment / self.mass).sqrt()
     }
 
@@ -192,6 +202,8 @@ impl Island {
             return;
         }
         self.update_joints(0.0);
+        self.back_light_links();
+        self.count_armature();
         self.joint_stiffness = self.ordinary_force() / (STRETCH.0 * self.size());
         let mut last = f64::INFINITY;
         for _ in 0..MAX_PROJECTIONS {
@@ -293,7 +305,7 @@ impl Island {
             let solved = joint.bodies.map(|body| if self.bodies[body].is_dynamic { body } else { 0 });
             let others =
                 [RowRole::Friction, RowRole::Spring, RowRole::Motor].into_iter().filter(|_| coordinates > 0);
-            for role in joint.locks_and_limits().chain(others) {
+            for role in joint.locks_and_limits().chain(others).chain(joint.rotor_roles()) {
                 if let Some(row) = self.joint_row(&self.joints[index], role, phase, h) {
                     self.joint_rows.push(JointRow { joint: index, role, bias: row.bias });
                     self.problem.rows.push(row);
@@ -310,7 +322,9 @@ impl Island {
             RowRole::Lock(_) => true,
             RowRole::Limit(coordinate, end) => joint.limits[coordinate][end].is_finite(),
             RowRole::Friction => is_timed && joint.friction > 0.0,
-            RowRole::Spring => is_timed && joint.spring.acts(),
+            RowRole::Spring => is_timed && joint.spring.acts() && joint.equations.turn.is_none(),
+            RowRole::BallSpring(_) => is_timed,
+            RowRole::Armature(_) => phase != RowPhase::Projection,
             RowRole::Motor => joint
                 .motor
                 .is_some_and(|motor| is_timed || (phase == RowPhase::Impact && motor.is_unlimited())),
@@ -353,8 +367,8 @@ impl Island {
             }
         }
 
-        let is_firm =
-            matches!(role, RowRole::Lock(_)) || (role == RowRole::Motor && joint.motor?.is_unstoppable);
+        let is_firm = matches!(role, RowRole::Lock(_) | RowRole::Armature(_))
+            || (role == RowRole::Motor && joint.motor?.is_unstoppable);
         let penalty = inertia * if is_firm { LOCK_PENALTY } else { BOUNDED_PENALTY };
         let mut row = Row::new(&equation.jacobian, bodies.map(|body| &body.scale), speed, penalty);
         let time = match phase {
@@ -390,7 +404,10 @@ impl Island {
                 }
             }
             RowRole::Friction => row.bounds = within(joint.friction * time),
-            RowRole::Spring => {
+            RowRole::Armature(axis) => {
+                (row.bias, row.compliance) = (-joint.rotor_speeds[axis], joint.armature.recip());
+            }
+            RowRole::Spring | RowRole::BallSpring(_) => {
                 let JointSpring { stiffness, damping, rest } = joint.spring;
                 let is_stiff = joint.is_stiff(stiffness, damping, h);
                 // The force is −k(x + θhv) − cv, which is that of a damper about another speed.

@@ -3,12 +3,15 @@
 //! [`inner_steps`] as it needs. [`joint_rows`] and [`contact_rows`] state its constraints for the [`solver`], and
 //! [`impacts`] is its continuous collision detection (CCD).
 
+mod armature;
 mod contact_rows;
 mod impacts;
+mod impulses;
 mod inner_steps;
 pub mod island;
 mod islands;
 pub mod joint_rows;
+mod light_links;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod sleep;

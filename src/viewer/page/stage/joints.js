@@ -38,6 +38,8 @@ export function addJoints(picture, frame, theme, reach) {
     } else if (kind === "slider") {
       for (const end of [a, b]) picture.add(tube(add(end, along, -12 * size), add(end, along, 12 * size), 0.3 * size), paint);
       picture.add(tube(a, b, 0.3 * size), paint);
+    } else if (kind === "joint") {
+      picture.markers.add(stud(BALL, b, 0.8 * size), paint);
     } else if (kind === "weld" || kind === "ball") {
       picture.markers.add(stud(kind === "weld" ? BOX : BALL, a, 0.8 * size), paint);
     } else {

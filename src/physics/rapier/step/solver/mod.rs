@@ -5,8 +5,7 @@
 //! [`MassScale`]), so that the answer is simply the nearest velocity u that meets all rows.
 //!
 //! [`newton`] solves it to convergence, whatever the ratios of mass. A large pile would cost too much that way, so
-//! its contacts go to [`gauss_seidel`] instead. A gear or a pulley would be one more row, and armature a row with
-//! compliance.
+//! its contacts go to [`gauss_seidel`] instead.
 
 mod cholesky;
 mod gauss_seidel;
@@ -177,6 +176,8 @@ pub struct ConstraintProblem {
     pub change: Vec<Vec6>,
     /// By body, to tell a small change of velocity from a large one.
     pub inverse_masses: Vec<f64>,
+    /// Whether it has light links or armature. Gauss–Seidel passes no load through those, so Newton may cost more.
+    pub needs_newton: bool,
 }
 
 impl ConstraintProblem {

@@ -19,6 +19,8 @@ const JOINT_BUDGET: usize = 64;
 const CONTACT_BUDGET: usize = 6;
 /// The maximum number of contacts between dynamic bodies. Beyond it, finding the active set takes too many steps.
 const MAX_CONTACT_EDGES: usize = 48;
+/// The same, where Gauss–Seidel would do badly.
+const MAX_NEEDED_CONTACT_EDGES: usize = 512;
 /// A change of velocity, in m/s, that is nothing.
 const NEGLIGIBLE: f64 = 1e-11;
 
@@ -129,10 +131,11 @@ impl Newton {
                 contacts += usize::from(block.is_contact);
             }
         }
-        if contacts > MAX_CONTACT_EDGES {
+        if contacts > if problem.needs_newton { MAX_NEEDED_CONTACT_EDGES } else { MAX_CONTACT_EDGES } {
             return false;
         }
-        graph.budget = (graph.nodes.len() + 16) * if contacts > 0 { CONTACT_BUDGET } else { JOINT_BUDGET };
+        let is_thrifty = contacts > 0 && !problem.needs_newton;
+        graph.budget = (graph.nodes.len() + 16) * if is_thrifty { CONTACT_BUDGET } else { JOINT_BUDGET };
         if self.graph != *graph {
             std::mem::swap(&mut self.graph, graph);
             let Graph { count, nodes, edges, budget } = &self.graph;
