@@ -76,7 +76,7 @@ pub use output::{Column, Table};
 pub use physics::Unsupported;
 pub use runtime::{Activity, ActivityState, Cell, Influence, Parameter, ProgramInfo};
 pub use runtime::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
-pub use runtime::{Appearance, BodyKind, Geometry, Joint, Mesh, Shape, SoftBody};
+pub use runtime::{Appearance, BodyKind, Camera, Geometry, Joint, Mesh, Shape, SoftBody};
 pub use runtime::{
     Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, StatefulFunction, Value,
 };

@@ -35,6 +35,7 @@ pub enum Violation {
     ZeroAxis,
     InvertedLimits,
     JoinedToItself,
+    JoinedToCamera,
     NameTaken,
     /// A host's world cannot do it.
     Unsupported,

@@ -5,6 +5,7 @@
 
 mod active_world;
 mod body;
+mod camera;
 mod control;
 mod decomposition;
 mod flows;
@@ -37,6 +38,7 @@ mod world;
 
 pub use active_world::ActiveWorld;
 pub use body::{Appearance, BodyKind, BodySettings, MassSpec, Placement};
+pub use camera::{CameraSettings, TrackedPoint, view_rotation};
 pub use control::{BodyControl, BodyRequest, Look, PosePart};
 pub use flows::{FieldSample, Flow};
 pub use fracture::{MAX_PIECES, fracture_work};
@@ -50,8 +52,8 @@ pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;
 pub use pose_spring::{AngularState, LinearState, PoseSpring, StillPin};
 pub use rapier::{ClimbLimits, JointFrames, RapierWorld, ShaftOverride, rotation_by, turn_of};
+pub use rapier::{DeclaredCamera, ParticleTemplate, WorldCause};
 pub use rapier::{Occupant, QueryFilter, QueryHit, ZoneCrossing};
-pub use rapier::{ParticleTemplate, WorldCause};
 pub use rapier3d::VERSION as ENGINE_VERSION;
 pub use report::{Break, Conflict, Contact, PairOverflow, StepReport};
 pub use scene_plane::ScenePlane;

@@ -86,6 +86,13 @@ impl<T> SlotTable<T> {
         (index, slot.generation)
     }
 
+    /// Gives the newest entry a serial from another series, and leaves the one that it had to the next.
+    pub fn renumber(&mut self, key: Key, serial: u64) {
+        if let Some(former) = self.get_mut(key).map(|entry| std::mem::replace(&mut entry.serial, serial)) {
+            self.made -= u64::from(former == self.made);
+        }
+    }
+
     pub fn remove(&mut self, (index, generation): Key) -> Option<SlotEntry<T>> {
         let slot = self.slots.get_mut(index as usize).filter(|slot| slot.generation == generation)?;
         let entry = slot.entry.take()?;

@@ -28,7 +28,7 @@ pub trait World: Space + BodyControl {
     fn contains(&self, body: BodyId) -> bool;
     fn name(&self, body: BodyId) -> &str;
     fn has_tag(&self, body: BodyId, tag: &str) -> bool;
-    /// Every body, in the order made.
+    /// Every body, in the order made, apart from cameras.
     fn bodies(&self) -> Vec<BodyId>;
 
     /// Where the body's origin is.

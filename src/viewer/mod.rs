@@ -2,6 +2,7 @@
 //!
 //! An [`HtmlPage`] is that page with the film inside it. For a scene that is running, `live` streams the film to the
 //! page and carries out what its user asks for, as messages. Only `server` knows that these travel over a socket.
+//! For `video`, the page draws a film frame by frame, and sends back the pixels.
 
 mod html_page;
 #[cfg(feature = "viewer")]
@@ -10,6 +11,8 @@ mod page;
 mod problems;
 #[cfg(feature = "server")]
 mod server;
+#[cfg(feature = "cli")]
+mod video;
 
 pub use html_page::HtmlPage;
 #[cfg(feature = "cli")]
@@ -20,3 +23,5 @@ pub use live::{LiveScene, PageMessage};
 pub use live::{ViewedScene, Viewer, serve, wall_time};
 #[cfg(all(test, feature = "cli"))]
 pub use server::PATHS;
+#[cfg(feature = "cli")]
+pub use video::{Footage, RenderJob, RenderPage, RenderServer};

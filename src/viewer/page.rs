@@ -23,6 +23,12 @@ pub fn framed_page() -> String {
     html(r#"<template id="framed"></template>"#, "all")
 }
 
+/// The page that draws a video's frames for the server that sends it. It shows nothing, so it has only the modules.
+#[cfg(feature = "cli")]
+pub fn video_page() -> String {
+    format!(r#"<!doctype html><template id="video"></template>{}"#, modules(&files()))
+}
+
 /// The page with the chunks of a film inside it, and the problems that its run has met.
 pub fn exported(film: &[u8], problems: &[ProblemView]) -> String {
     // Base64 has no character that means anything in HTML.

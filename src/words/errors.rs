@@ -119,6 +119,10 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
             "a body cannot be joined to itself",
             "name another body, or leave out `:to` to join it to the world",
         ),
+        Violation::JoinedToCamera => fault(
+            "nothing can be joined to a camera",
+            "to carry a camera on a body, give it `:follow` and `:offset (local …)`",
+        ),
         Violation::Unsupported => match methods_for(word) {
             Some(methods) => fault(lacking(), format!("the host must implement {methods}")),
             None => fault(lacking(), "the bodies here belong to the host program"),

@@ -94,7 +94,7 @@ impl Cx<'_> {
     }
 
     pub fn unknown_body(&self, name: &str) -> Fault {
-        let bodies = self.world.bodies();
+        let bodies = [self.world.bodies(), self.world.own.cameras()].concat();
         let hint = match nearest(name, bodies.iter().map(|body| self.world.name(*body))) {
             _ if self.scene.body_names().any(|known| self.heap.str(known) == name) => {
                 "it has been removed: ask `(exists …)` first, or use `bind`".into()

@@ -77,6 +77,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
         ("Soft bodies", &[soft_bodies::declare]),
         ("Loads", &[loads::declare]),
         ("Moving", &[moving::declare]),
+        ("Cameras", &[cameras::declare]),
         ("Fracture", &[fracture::declare, emitters::declare]),
         ("Sensors", &[sensors::declare, attribution::declare]),
         ("Queries", &[queries::declare]),

@@ -9,6 +9,7 @@ mod output_file;
 mod replay;
 mod session;
 mod tables;
+mod video;
 mod watching;
 
 use std::num::NonZeroUsize;

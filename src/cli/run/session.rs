@@ -9,6 +9,7 @@ use super::drive::{RunEnd, RunPolicy, drive, is_cut};
 use super::exports::{self, Exports};
 use super::output_file::{OutputFile, ReadFiles};
 use super::tables::{self, Tables};
+use super::video::{self, Video};
 use super::watching::WatchedScripts;
 use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::input_file::InputFile;
@@ -45,6 +46,8 @@ pub struct Flags {
     tables: tables::Flags,
     #[command(flatten)]
     exports: exports::Flags,
+    #[command(flatten)]
+    video: video::Flags,
     /// Write the run as a take, which `jounce run FILE` replays
     #[arg(long, value_name = "FILE", help_heading = "Outputs")]
     save: Option<PathBuf>,
@@ -66,7 +69,8 @@ pub struct RunSession<'a> {
     is_watching: bool,
     tables: Tables,
     exports: Exports,
-    /// Those of the tables, the exports and the take.
+    video: Option<Video>,
+    /// Those of the tables, the exports, the video and the take.
     output_files: Vec<OutputFile>,
     save: Option<OutputFile>,
     replayed: Option<Take>,
@@ -87,6 +91,7 @@ impl<'a> RunSession<'a> {
         let mut output_files = Vec::new();
         let tables = Tables::new(&flags.tables, flags.realtime, &mut output_files)?;
         let exports = Exports::new(&flags.exports, &mut output_files)?;
+        let video = Video::new(&flags.video, &mut output_files)?;
         let save = flags.save.as_deref().map(|path| OutputFile::new(path, &mut output_files)).transpose()?;
         let has_files = save.is_some() || !output_files.iter().all(OutputFile::is_stdout);
         let console = Console::new(output_files.iter().any(OutputFile::is_stdout), has_files);
@@ -99,6 +104,7 @@ impl<'a> RunSession<'a> {
             is_watching: false,
             tables,
             exports,
+            video,
             output_files,
             save,
             replayed: None,
@@ -173,6 +179,7 @@ impl<'a> RunSession<'a> {
             let is_stored = self.tables.see(runtime, report);
             if !is_cut(report) {
                 self.exports.add_frame(runtime, report);
+                self.video.iter_mut().for_each(|video| video.add_frame(runtime));
                 self.last_whole_step = runtime.time_in_ticks();
             }
             is_wanted && is_stored
@@ -211,7 +218,9 @@ impl<'a> RunSession<'a> {
         let saved = saved.map(|note| note.iter().for_each(|note| self.note(note)));
         let exported = self.exports.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
         let tabled = self.tables.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
+        let filmed = self.write_video(ending);
         tabled.and(saved).and(exported).map_err(CommandError::Failed)?;
+        filmed?;
         let is_silent = !(self.console.has_printed || self.console.has_files || self.console.is_diverted);
         match summary(is_silent) {
             Some(lines) if self.console.is_diverted => streams::tell(&report::harmless_lines(&lines)),
@@ -229,6 +238,24 @@ impl<'a> RunSession<'a> {
             _ if self.console.has_errors => Err(CommandError::Reported),
             _ => Ok(()),
         }
+    }
+
+    /// A video takes long to draw, so none is made of a run that has been cut short. Ctrl-C is how `--watch` ends.
+    fn write_video(&mut self, ending: RunEnd) -> Outcome {
+        let Some(video) = self.video.take() else { return Ok(()) };
+        let unwritten = format!("`{}` was not written", video.file.path.display());
+        if ending == RunEnd::Failed {
+            self.note(&format!("{unwritten}, since the run failed; `--keep-going` films past an error"));
+        } else if ending == RunEnd::Interrupted && !self.is_watching {
+            self.note(&unwritten);
+        } else {
+            let notes = video.write().inspect_err(|error| {
+                matches!(error, CommandError::Interrupted)
+                    .then(|| self.note(&format!("interrupted; {unwritten}")));
+            })?;
+            notes.iter().for_each(|note| self.note(note));
+        }
+        Ok(())
     }
 
     /// Cuts the programs, so that their `defer`s run.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
+use super::cameras::CameraRecorder;
 use super::{
     Anchor, BodyDesc, BodyFrame, FilmFrame, Geometry, JointDesc, MediumDesc, PlacedGeometry, SoftDesc,
     SoftFrame, is_same_source,
@@ -28,6 +29,7 @@ pub struct Recorder {
     geometry_indices: FxHashMap<Vec<u8>, usize>,
     /// The bodies of the last frame, by id.
     known: FxHashMap<u64, CachedBody>,
+    cameras: CameraRecorder,
     /// The text of a scene that has no file, such as `eval`'s.
     loose_source: Option<Arc<Source>>,
 }
@@ -39,7 +41,7 @@ struct CachedBody {
 }
 
 #[derive(Clone, Copy)]
-struct FilmedMotion {
+pub(super) struct FilmedMotion {
     time: f64,
     center: DVec3,
     rotation: DQuat,
@@ -48,7 +50,7 @@ struct FilmedMotion {
 }
 
 impl FilmedMotion {
-    fn of(runtime: &MotionRuntime, body: BodyId) -> Self {
+    pub fn of(runtime: &MotionRuntime, body: BodyId) -> Self {
         let world = runtime.own_world();
         Self {
             time: runtime.time(),
@@ -60,7 +62,7 @@ impl FilmedMotion {
     }
 
     /// Whether it has been teleported: even twice the greater of its speeds, then and now, would not have brought it here.
-    fn has_jumped_from(self, last: Self) -> bool {
+    pub fn has_jumped_from(self, last: Self) -> bool {
         let reach = |now: f64, then: f64| 2.0 * now.max(then) * (self.time - last.time);
         let turn = 2.0 * libm::acos(self.rotation.dot(last.rotation).abs().min(1.0));
         self.center.distance(last.center) > reach(self.speed, last.speed) + SLACK.0
@@ -87,6 +89,7 @@ impl Recorder {
                 })
                 .collect(),
             media: world.extents().map(|(name, extent)| self.medium(name, extent)).collect(),
+            cameras: self.cameras.take(runtime),
             plane: world.plane(),
             sources,
             running,

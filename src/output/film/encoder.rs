@@ -154,7 +154,7 @@ impl FilmSegment {
     }
 
     fn add(&mut self, frame: FilmFrame, runtime: &MotionRuntime) {
-        let FilmFrame { step, bodies, softs, joints, zones, media, plane, sources, running } = frame;
+        let FilmFrame { step, bodies, softs, joints, zones, media, cameras, plane, sources, running } = frame;
         bodies.into_iter().for_each(|body| self.add_body(step, body));
         for SoftFrame { desc, positions } in softs {
             let row: Vec<f64> = positions.iter().flat_map(|vertex| vertex.as_dvec3().to_array()).collect();
@@ -171,6 +171,13 @@ impl FilmSegment {
         }
         for medium in media {
             self.tracks.put(step, TrackKey::Medium(medium.name.clone()), TrackDesc::Medium(medium), &[]);
+        }
+        for camera in cameras {
+            // Fixed point is too coarse for the rotation of a long lens.
+            let pose = pose(camera.position, camera.rotation, camera.has_jumped);
+            let lens = [camera.fov, camera.focus.unwrap_or(0.0), camera.is_active.into()];
+            let (key, about) = (TrackKey::Camera(camera.id), TrackDesc::Camera { name: camera.name });
+            self.tracks.put(step, key, about, &[(Float, &pose), (Float, &lens)]);
         }
         if let Some(plane) = plane {
             self.tracks.put(step, TrackKey::Plane, TrackDesc::Plane(plane), &[]);

@@ -2,6 +2,7 @@
 //! step. An [`Encoder`] compresses those for the viewer's page, by storing each thing as a track and each of its
 //! numbers as the residual of a prediction. glTF is made from the same frames.
 
+mod cameras;
 mod capture;
 mod encoder;
 mod params;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3, Vec3};
 use serde::Serialize;
 
+pub use cameras::CameraFrame;
 pub use capture::Recorder;
 pub use encoder::Encoder;
 
@@ -30,6 +32,7 @@ pub struct FilmFrame {
     /// Each zone's name, and its shape in the world.
     pub zones: Vec<(String, PlacedGeometry)>,
     pub media: Vec<MediumDesc>,
+    pub cameras: Vec<CameraFrame>,
     pub plane: Option<ScenePlane>,
     /// The scripts, as they now read.
     pub sources: Vec<Arc<Source>>,

@@ -23,6 +23,7 @@ pub enum TrackKey {
     Joint(JointId),
     Zone(String),
     Medium(String),
+    Camera(u64),
     Plane,
     /// A body, and which of its loads.
     Load(u64, usize),
@@ -41,6 +42,7 @@ pub enum TrackDesc {
     Joint(JointDesc),
     Zone { name: String, geometry: usize },
     Medium(MediumDesc),
+    Camera { name: String },
     Plane(ScenePlane),
     Load { body: u64, pointed: bool },
     Form(FormRange),

@@ -14,6 +14,12 @@ use gltf_json::{Accessor, Animation, Buffer, Index, Material, Mesh, Node, Root, 
 
 use super::surface::Surface;
 
+/// The extension that animates what is no part of a node, such as a field of view.
+const ANIMATION_POINTER: &str = "KHR_animation_pointer";
+
+/// Times, each with a value.
+pub type Keys<const N: usize> = Vec<(f32, [f32; N])>;
+
 /// The colour is sRGB.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Paint {
@@ -28,6 +34,8 @@ pub struct GltfBuilder {
     root: Root,
     bytes: Vec<u8>,
     channels: Vec<Channel>,
+    /// The channels of [`ANIMATION_POINTER`], which `gltf_json` cannot hold.
+    pointers: Vec<serde_json::Value>,
     samplers: Vec<Sampler>,
     /// By the bits of their colours, and whether both sides show.
     materials: BTreeMap<([u32; 4], bool), Index<Material>>,
@@ -41,6 +49,10 @@ impl GltfBuilder {
 
     pub fn node(&mut self, node: Node) -> Index<Node> {
         self.root.push(node)
+    }
+
+    pub fn camera(&mut self, camera: gltf_json::Camera) -> Index<gltf_json::Camera> {
+        self.root.push(camera)
     }
 
     /// It has no material yet. A surface with no triangles gives none.
@@ -124,8 +136,23 @@ impl GltfBuilder {
         node: Index<Node>,
         property: Property,
         interpolation: Interpolation,
-        mut keys: Vec<(f32, [f32; N])>,
+        keys: Keys<N>,
     ) {
+        let sampler = self.sampler(interpolation, keys);
+        let target =
+            animation::Target { node, path: Valid(property), extensions: None, extras: Default::default() };
+        self.channels.push(Channel { sampler, target, extensions: None, extras: Default::default() });
+    }
+
+    /// Animates the number at a JSON pointer.
+    pub fn animate_pointer(&mut self, pointer: String, interpolation: Interpolation, keys: Keys<1>) {
+        let sampler = self.sampler(interpolation, keys);
+        let extensions = serde_json::json!({ ANIMATION_POINTER: { "pointer": pointer } });
+        let target = serde_json::json!({ "path": "pointer", "extensions": extensions });
+        self.pointers.push(serde_json::json!({ "sampler": sampler, "target": target }));
+    }
+
+    fn sampler<const N: usize>(&mut self, interpolation: Interpolation, mut keys: Keys<N>) -> Index<Sampler> {
         // An animation has no length of its own: it ends at its latest key.
         if let Some(&(time, value)) = keys.last()
             && time < self.length
@@ -137,10 +164,7 @@ impl GltfBuilder {
         let (input, output, interpolation) =
             (self.bounded(&times, None), self.floats(&values, None), Valid(interpolation));
         let sampler = Sampler { input, output, interpolation, extensions: None, extras: Default::default() };
-        let sampler = Index::push(&mut self.samplers, sampler);
-        let target =
-            animation::Target { node, path: Valid(property), extensions: None, extras: Default::default() };
-        self.channels.push(Channel { sampler, target, extensions: None, extras: Default::default() });
+        Index::push(&mut self.samplers, sampler)
     }
 
     /// With their least and greatest values, which positions and times must give.
@@ -205,14 +229,14 @@ impl GltfBuilder {
 
     /// glTF allows no empty list, so what would be empty is left out.
     pub fn write(self, mut nodes: Vec<Index<Node>>, out: &mut dyn Write) -> io::Result<()> {
-        let Self { mut root, bytes, channels, samplers, .. } = self;
+        let Self { mut root, bytes, channels, pointers, samplers, .. } = self;
         root.asset.generator = Some(concat!("Jounce ", env!("CARGO_PKG_VERSION")).into());
         if nodes.is_empty() {
             nodes.push(root.push(Node { name: Some("Empty".into()), ..Node::default() }));
         }
         root.scene =
             Some(root.push(Scene { nodes, name: None, extensions: None, extras: Default::default() }));
-        if !channels.is_empty() {
+        if !samplers.is_empty() {
             let name = Some("Run".into());
             root.push(Animation { name, channels, samplers, extensions: None, extras: Default::default() });
         }
@@ -226,7 +250,15 @@ impl GltfBuilder {
                 extras: Default::default(),
             });
         }
-        let mut json = root.to_vec()?;
+        let mut json = if pointers.is_empty() {
+            root.to_vec()?
+        } else {
+            root.extensions_used.push(ANIMATION_POINTER.into());
+            let mut root: serde_json::Value = serde_json::from_slice(&root.to_vec()?)?;
+            let channels = &mut root["animations"][0]["channels"];
+            *channels = channels.as_array().into_iter().flatten().cloned().chain(pointers).collect();
+            serde_json::to_vec(&root)?
+        };
         json.resize(json.len().next_multiple_of(4), b' ');
 
         let chunks = [(b"JSON", json), (b"BIN\0", bytes)];

@@ -2,6 +2,7 @@
 //! sampled in every step, and keyframes that linear interpolation would give anyway are dropped.
 
 mod bodies;
+mod camera;
 mod document;
 mod softs;
 mod surface;
@@ -10,6 +11,7 @@ mod track;
 use std::io::{self, Write};
 
 use bodies::Bodies;
+use camera::Shot;
 use document::GltfBuilder;
 use softs::Softs;
 
@@ -27,6 +29,7 @@ pub struct Gltf {
     capture: Recorder,
     bodies: Bodies,
     softs: Softs,
+    shot: Option<Shot>,
     /// Of the latest frame.
     time: f64,
     is_cut_short: bool,
@@ -53,6 +56,9 @@ impl Gltf {
         self.time = runtime.time();
         self.bodies.add(self.time, &frame.bodies);
         self.softs.add(self.time, &frame.softs);
+        if let Some(camera) = frame.cameras.iter().find(|camera| camera.is_active) {
+            self.shot.get_or_insert_with(|| Shot::new(camera)).add(self.time, camera);
+        }
         self.is_cut_short = frame.step.is_multiple_of(STEPS_BETWEEN_COUNTS)
             && self.bodies.keys() + self.softs.keys() > MAX_KEYS;
     }
@@ -62,6 +68,7 @@ impl Gltf {
         let mut document = GltfBuilder::new(self.time);
         let mut roots = self.bodies.write(&mut document, &self.capture.geometries, self.softs.reach);
         roots.extend(self.softs.write(&mut document));
+        roots.extend(self.shot.as_ref().map(|shot| shot.write(&mut document)));
         document.write(roots, &mut out)
     }
 

@@ -5,7 +5,7 @@ use gltf_json::animation::{Interpolation, Property};
 use gltf_json::scene::UnitQuaternion;
 use gltf_json::{Index, Node};
 
-use super::document::GltfBuilder;
+use super::document::{GltfBuilder, Keys};
 use crate::output::polyline::Polyline;
 
 /// In metres along each axis, and as a factor of scale.
@@ -13,14 +13,14 @@ const TOLERANCE: f64 = 1e-4;
 /// A jump takes this share of the time since the sample before it.
 const JUMP: f64 = 0.05;
 
-struct Keyframes<const N: usize> {
+pub struct Keyframes<const N: usize> {
     line: Polyline<N>,
     /// Whether it has ever changed, other than by a jump.
     has_glided: bool,
 }
 
 impl<const N: usize> Keyframes<N> {
-    fn new(tolerance: f64) -> Self {
+    pub fn new(tolerance: f64) -> Self {
         Self { line: Polyline::new(tolerance), has_glided: false }
     }
 
@@ -28,7 +28,7 @@ impl<const N: usize> Keyframes<N> {
         self.line.keys().last().map(|(_, value)| *value)
     }
 
-    fn push(&mut self, time: f64, value: [f64; N], is_jump: bool) {
+    pub fn push(&mut self, time: f64, value: [f64; N], is_jump: bool) {
         match self.line.keys().last() {
             _ if !value.iter().all(|part| (*part as f32).is_finite()) => return,
             Some(&(then, last)) if is_jump && last != value => {
@@ -43,16 +43,22 @@ impl<const N: usize> Keyframes<N> {
         self.line.push(time, value);
     }
 
-    fn first(&self) -> Option<[f32; N]> {
+    pub fn first(&self) -> Option<[f32; N]> {
         self.line.keys().first().map(|(_, value)| value.map(|part| part as f32))
     }
 
-    /// Does nothing if it stays as it began.
     fn animate(&self, document: &mut GltfBuilder, node: Index<Node>, property: Property) {
+        if let Some((interpolation, keys)) = self.animation() {
+            document.animate(node, property, interpolation, keys);
+        }
+    }
+
+    /// `None` if it stays as it began.
+    pub fn animation(&self) -> Option<(Interpolation, Keys<N>)> {
         let keys = self.line.keys();
         let tolerance = self.line.tolerance;
         if keys.iter().all(|(_, value)| (0..N).all(|i| (value[i] - keys[0].1[i]).abs() <= tolerance)) {
-            return;
+            return None;
         }
         let mut keys: Vec<_> =
             keys.iter().map(|(time, value)| (*time as f32, value.map(|part| part as f32))).collect();
@@ -62,7 +68,7 @@ impl<const N: usize> Keyframes<N> {
         // Times must rise, even where they are too close for an `f32`. The later value holds.
         keys.dedup_by(|later, earlier| (later.0 <= earlier.0).then(|| earlier.1 = later.1).is_some());
         let interpolation = if self.has_glided { Interpolation::Linear } else { Interpolation::Step };
-        document.animate(node, property, interpolation, keys);
+        Some((interpolation, keys))
     }
 }
 

@@ -23,6 +23,7 @@ impl BodyControl for RapierWorld {
             None => self.set_body(body, settings, request.placement),
         }?;
         request.climb.into_iter().for_each(|limits| self.make_character(body, limits));
+        self.review_cameras(body, request.placement);
         Ok(())
     }
 
@@ -42,7 +43,8 @@ impl BodyControl for RapierWorld {
         self.contains(body).then(|| self.kind(body))
     }
 
-    fn prepare_to_move(&mut self, body: BodyId, _: PosePart) -> Result<bool, InvalidField> {
+    fn prepare_to_move(&mut self, body: BodyId, part: PosePart) -> Result<bool, InvalidField> {
+        self.release_camera(body, part);
         Ok(self.settings(body).kind != BodyKind::Fixed)
     }
 

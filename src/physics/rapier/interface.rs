@@ -46,7 +46,7 @@ impl World for RapierWorld {
     }
 
     fn bodies(&self) -> Vec<BodyId> {
-        self.bodies.keys().into_iter().map(BodyId::from_key).collect()
+        self.bodies.keys().into_iter().map(BodyId::from_key).filter(|&body| !self.is_camera(body)).collect()
     }
 
     fn position(&self, body: BodyId) -> DVec3 {

@@ -5,6 +5,7 @@
 //! converge. [`contacts`] has the broad phase and the narrow phase, and [`joints`] the constraints' equations.
 
 mod bodies;
+mod cameras;
 mod character;
 mod contacts;
 mod control;
@@ -27,6 +28,7 @@ pub use self::bodies::force_attribution::WorldCause;
 pub use self::bodies::particles::ParticleTemplate;
 pub use self::bodies::remaking::JointFrames;
 pub use self::bodies::rigid::{rotation_by, turn_of};
+pub use self::cameras::DeclaredCamera;
 pub use self::character::ClimbLimits;
 pub use self::joints::shaft_overrides::ShaftOverride;
 pub use self::queries::zones::{Occupant, ZoneCrossing};
@@ -38,6 +40,7 @@ use self::bodies::placing::Teleports;
 use self::bodies::points::NamedPoint;
 use self::bodies::pose_targets::PoseTargets;
 use self::bodies::state::BodyState;
+use self::cameras::Cameras;
 use self::character::Characters;
 use self::contacts::Pairs;
 use self::contacts::broad_phase::BroadPhase;
@@ -75,6 +78,7 @@ pub struct RapierWorld {
     pose_targets: PoseTargets,
     moves: Teleports,
     characters: Characters,
+    cameras: Cameras,
     traces: StepTrace,
     layers: Layers,
 
@@ -124,6 +128,7 @@ impl Default for RapierWorld {
             pose_targets: PoseTargets::new(),
             moves: Teleports::default(),
             characters: Characters::new(),
+            cameras: Cameras::default(),
             traces: StepTrace::default(),
             layers: Layers::default(),
             gravity: Self::GRAVITY,
@@ -160,6 +165,12 @@ impl RapierWorld {
 
     pub fn plane(&self) -> Option<ScenePlane> {
         self.plane
+    }
+
+    /// The plane that holds a body. None holds a camera.
+    #[inline]
+    fn plane_of(&self, body: BodyId) -> Option<ScenePlane> {
+        self.plane.filter(|_| !self.is_camera(body))
     }
 
     /// Keeps everything in two dimensions from now on, each thing at the depth that it has.

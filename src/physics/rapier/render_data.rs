@@ -13,7 +13,7 @@ impl RapierWorld {
 
     /// Every body, in the order of their slots. Unlike `World::bodies`, it allocates nothing.
     pub fn unordered_bodies(&self) -> impl Iterator<Item = BodyId> {
-        self.bodies.iter().map(|(key, _)| BodyId::from_key(key))
+        self.bodies.iter().map(|(key, _)| BodyId::from_key(key)).filter(|&body| !self.is_camera(body))
     }
 
     /// Where a joint holds the body that it names and the other, each in its own frame. With them comes the

@@ -81,7 +81,7 @@ impl MotionRuntime {
     fn keep_poses(&mut self) {
         let (world, earlier) = (&self.physics, &mut self.frames.earlier);
         earlier.clear();
-        for body in world.bodies() {
+        for body in world.bodies().into_iter().chain(world.cameras()) {
             let index = body.index as usize;
             earlier.resize(earlier.len().max(index + 1), None);
             earlier[index] = Some((body, world.position(body), world.rotation(body)));

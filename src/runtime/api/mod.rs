@@ -36,7 +36,7 @@ pub use host_function::{HostFunction, StatefulFunction};
 pub use impure_words::{ImpureCalls, LentState};
 pub use link::{Link, LinkChange, Port, Transport};
 pub use param_setting::ParamSetting;
-pub use render_data::{Appearance, Geometry, Joint, Mesh, Shape, SoftBody, shape};
+pub use render_data::{Appearance, Camera, Geometry, Joint, Mesh, Shape, SoftBody, shape};
 pub use rigs::{parse_quantity, validate_profile};
 #[cfg(feature = "viewer")]
 pub use script::check_keyword;

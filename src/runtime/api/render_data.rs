@@ -124,6 +124,19 @@ pub struct SoftBody {
     pub meshes: Vec<Mesh>,
 }
 
+/// The view that a script has chosen, with `camera` and `cut-to`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Its name in scripts. It changes at a cut.
+    pub name: String,
+    /// It looks along -z with +y up, as in glTF, Bevy and three.js. After [`advance`](MotionRuntime::advance) it is
+    /// [interpolated](crate::Body::interpolated_pose) as the bodies are.
+    pub pose: Pose,
+    /// The vertical field of view, in radians.
+    pub fov: f64,
+}
+
 fn mesh(physics::Mesh { vertices, triangles }: physics::Mesh) -> Mesh {
     Mesh { vertices: vertices.into_iter().map(Into::into).collect(), triangles }
 }
@@ -150,6 +163,26 @@ pub fn shape(shape: &physics::Shape) -> Shape {
 }
 
 impl MotionRuntime {
+    /// The camera to look through, if scripts have made one. [`bodies`](Self::bodies) leaves cameras out.
+    ///
+    /// ```
+    /// let mut rt = jounce::MotionRuntime::new();
+    /// rt.set_source("scene", "(camera :at [0 1 5] :look-at [0 1 0] :fov 0.5)")?;
+    /// let camera = rt.camera().unwrap();
+    /// assert_eq!((camera.pose.position, camera.fov), ([0.0, 1.0, 5.0], 0.5));
+    /// assert!((camera.pose.rotation[3].abs() - 1.0).abs() < 1e-12);
+    /// # Ok::<(), jounce::Error>(())
+    /// ```
+    pub fn camera(&self) -> Option<Camera> {
+        let body = self.physics.active_camera()?;
+        let (position, rotation) = self.interpolated(body);
+        Some(Camera {
+            name: self.physics.name(body).to_owned(),
+            pose: pose((position, physics::view_rotation(rotation))),
+            fov: self.physics.camera_settings(body)?.fov,
+        })
+    }
+
     /// Every joint, in the order made.
     pub fn joints(&self) -> impl Iterator<Item = Joint> {
         let world = &self.physics;

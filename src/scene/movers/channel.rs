@@ -19,18 +19,22 @@ pub enum Property {
     Scale,
     Color,
     Opacity,
+    /// Of a camera.
+    Fov,
+    LookAt,
 }
 
 impl Property {
-    pub const ALL: [Self; 5] = [Self::Position, Self::Rotation, Self::Scale, Self::Color, Self::Opacity];
+    pub const ALL: [Self; 7] =
+        [Self::Position, Self::Rotation, Self::Scale, Self::Color, Self::Opacity, Self::Fov, Self::LookAt];
 
-    /// This property at a value, unless it is part of the pose. An easing may overshoot, so the value is clamped.
+    /// This property at a value, if it is part of the appearance. An easing may overshoot, so the value is clamped.
     fn look(self, value: &Animatable) -> Option<Look> {
         match self {
             Self::Scale => Some(Look::Scale(value.vector().clamp(DVec3::ZERO, DVec3::splat(MAX_LOAD)))),
             Self::Color => Some(Look::Color(Some(value.vector().clamp(DVec3::ZERO, DVec3::ONE)))),
             Self::Opacity => Some(Look::Opacity(value.parts()[0].clamp(0.0, 1.0))),
-            Self::Position | Self::Rotation => None,
+            Self::Position | Self::Rotation | Self::Fov | Self::LookAt => None,
         }
     }
 }
@@ -90,10 +94,12 @@ impl MoverContext<'_> {
             Property::Scale => Animatable::Three(world.appearance(body).ok()?.scale),
             Property::Color => Animatable::Three(world.appearance(body).ok()?.color?),
             Property::Opacity => Animatable::Number(world.appearance(body).ok()?.opacity),
+            Property::Fov => Animatable::Number(self.world.own.camera_settings(body)?.fov),
+            Property::LookAt => Animatable::Three(self.world.own.camera_focus(body)?),
         })
     }
 
-    /// Sets a variable or an appearance.
+    /// Sets a variable, an appearance, or a camera's field of view or focus.
     pub fn set(&mut self, channel: Channel, to: &Animatable) {
         match channel {
             Channel::Variable(Variable::Cell(cell)) => {
@@ -102,6 +108,11 @@ impl MoverContext<'_> {
             }
             Channel::Variable(Variable::Global(id)) => {
                 self.globals[id.0 as usize] = Some(to.to_value(self.heap))
+            }
+            Channel::Body(body, Property::Fov) => self.world.own.set_fov(body, to.parts()[0]),
+            Channel::Body(body, Property::LookAt) => {
+                let reach = DVec3::splat(MAX_LOAD);
+                self.world.own.set_camera_focus(body, to.vector().clamp(-reach, reach));
             }
             Channel::Body(body, property) => {
                 // The word has made sure that the world takes it.

@@ -109,6 +109,9 @@ export class Viewer {
     if (!this.#isFramed) stage?.frameScene(film);
     this.#isFramed ||= frame.bodies.length + frame.softs.length > 0;
     stage?.draw(film, time, ghost);
+    const shot = find("button", "shot");
+    shot.hidden = !stage || !frame.camera;
+    shot.setAttribute("aria-pressed", String(stage?.usesShot));
   }
 
   /** If WebGL fails there is no stage, but the rest of the page still works. */
@@ -152,8 +155,15 @@ export class Viewer {
         this.#redraw();
       });
     }
+    const shot = find("button", "shot");
+    shot.onclick = () => {
+      this.#selection.stopFollowing();
+      stage.useShot(!stage.usesShot);
+    };
     find("button", "frame").onclick = () => {
       this.#selection.stopFollowing();
+      // With no camera to leave, one that the script makes later is still used.
+      stage.useShot(shot.hidden !== false && stage.usesShot);
       this.#isFramed = false;
     };
   }

@@ -8,7 +8,7 @@ mod tab;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread;
 use std::time::Duration;
 
@@ -29,11 +29,22 @@ const BACK_OFF: Duration = Duration::from_millis(50);
 
 struct Endpoint {
     gate: AccessControl,
-    arrivals: SyncSender<Arrival>,
+    page: fn() -> String,
+    socket: Box<dyn Fn(TcpStream) -> io::Result<()> + Send + Sync>,
 }
 
 /// Listens until the process ends, and gives the page's URL and what its tabs send. With port 0 the system picks one.
 pub fn start(port: u16) -> Result<(String, Receiver<Arrival>), Error> {
+    let (sender, arrivals) = sync_channel(MAX_ARRIVALS);
+    Ok((open(port, live_page, move |stream| tab::serve(stream, &sender))?, arrivals))
+}
+
+/// The same for any page. `socket` is called on the thread of each WebSocket, once its handshake is over.
+pub fn open(
+    port: u16,
+    page: fn() -> String,
+    socket: impl Fn(TcpStream) -> io::Result<()> + Send + Sync + 'static,
+) -> Result<String, Error> {
     let refusal = |error: io::Error| {
         Error::new(
             format!("the viewer cannot listen on port {port}: {error}"),
@@ -48,10 +59,10 @@ pub fn start(port: u16) -> Result<(String, Receiver<Arrival>), Error> {
         )
     })?;
     let gate = AccessControl { port: listener.local_addr().map_err(refusal)?.port(), token };
-    let (url, (sender, arrivals)) = (gate.url(), sync_channel(MAX_ARRIVALS));
-    let endpoint = Arc::new(Endpoint { gate, arrivals: sender });
+    let url = gate.url();
+    let endpoint = Arc::new(Endpoint { gate, page, socket: Box::new(socket) });
     thread::spawn(move || listen(&listener, &endpoint));
-    Ok((url, arrivals))
+    Ok(url)
 }
 
 fn listen(listener: &TcpListener, endpoint: &Arc<Endpoint>) {
@@ -77,12 +88,12 @@ impl Endpoint {
             Err(refusal) => http::refuse(stream, refusal),
             Ok(Route::Page) => {
                 let nonce = secret()?;
-                let page = live_page().replace("<script", &format!("<script nonce=\"{nonce}\""));
+                let page = (self.page)().replace("<script", &format!("<script nonce=\"{nonce}\""));
                 http::respond(stream, "200 OK", "text/html", &self.gate.policy(&nonce), &page)
             }
             Ok(Route::Socket { key }) => {
                 http::upgrade(&mut stream, &key)?;
-                tab::serve(stream, &self.arrivals)
+                (self.socket)(stream)
             }
         }
     }

@@ -33,6 +33,7 @@ fn check_labels(walk: &mut Walk, taker: Taker, call: &WordCall) {
     walk.declared.add(USED, Some(&taker.word.name));
     match call.positional.first().filter(|_| takes_name(taker.word)) {
         _ if taker.word.name == "ground" => walk.declared.add(NAME, Some("ground")),
+        None if taker.word.name == "camera" => walk.declared.add(NAME, Some("camera")),
         Some(shape) if is_shape(walk, shape) => {}
         Some(name) => walk.declared.add(NAME, walk.string(name)),
         None => {}

@@ -11,6 +11,7 @@ use crate::scene::movers::{Animatable, Channel, ChannelGoal, Property};
 use crate::words::motion::easings::easing;
 use crate::words::prelude::*;
 use crate::words::world::body_options::color;
+use crate::words::world::cameras;
 
 /// `None` is the easing.
 const FIELDS: &[(&str, Option<Property>)] = &[
@@ -19,6 +20,8 @@ const FIELDS: &[(&str, Option<Property>)] = &[
     ("scale", Some(Property::Scale)),
     ("color", Some(Property::Color)),
     ("opacity", Some(Property::Opacity)),
+    ("fov", Some(Property::Fov)),
+    ("look-at", Some(Property::LookAt)),
     ("ease", None),
 ];
 const KEY: &str = "a key is a time and a map, such as [1s {:at [0 1 0]}]";
@@ -126,8 +129,9 @@ fn read_frame(cx: &mut Cx, call: &Args, body: BodyId, key: Arg) -> Result<Keyfra
         };
         let arg = key.part(value);
         let (goal, most, range) = match property {
-            Property::Position => (place(cx, call, arg, body)?, None, ""),
+            Property::Position | Property::LookAt => (place(cx, call, arg, body)?, None, ""),
             Property::Rotation => (Animatable::Rotation(DQuat::from_arg(cx.heap, arg)?), None, ""),
+            Property::Fov => (Animatable::Number(cameras::field_of_view(arg)?), None, ""),
             Property::Scale => {
                 (Animatable::Three(factors(arg)?), Some(f64::MAX), "a `:scale` of zero or more")
             }
@@ -159,6 +163,7 @@ fn prepare(cx: &mut Cx, call: &Args, body: BodyId, property: Property) -> Result
     let look = match property {
         Property::Position => return prepare_to_move(cx, call, body, PosePart::Position),
         Property::Rotation => return prepare_to_move(cx, call, body, PosePart::Rotation),
+        Property::Fov | Property::LookAt => return cameras::settings_of(cx, call, body).map(drop),
         Property::Scale => now().map(|now| Look::Scale(now.scale)),
         Property::Color => now().map(|now| Look::Color(now.color)),
         Property::Opacity => now().map(|now| Look::Opacity(now.opacity)),

@@ -8,6 +8,7 @@ pub mod attribution;
 pub mod bodies;
 pub mod body_data;
 pub mod body_options;
+pub mod cameras;
 pub mod characters;
 pub mod emitters;
 pub mod flow_sensors;

@@ -86,7 +86,9 @@ impl Cx<'_> {
         }?;
         let carryover = &mut self.scene.form_effects_mut().carryover;
         let former = carryover.bodies.remove(&body).filter(|_| self.world.contains(body))?;
-        if self.world.is_known_character(body) && call.word.name != "character" {
+        if self.world.is_known_character(body) && call.word.name != "character"
+            || self.world.own.is_camera(body) != (call.word.name == "camera")
+        {
             self.remove(Thing::Body(body));
             return None;
         }

@@ -183,6 +183,9 @@ fn attach(
     let known = cx.world.own.soft_settings(name).form.parts();
     let parts = one_or_many(cx.heap, r#where, |arg| arg.choice(cx.heap, known))?;
     let body = cx.body(b)?;
+    if cx.world.own.is_camera(body) {
+        return Err(invalid_field(call, crate::physics::Violation::JoinedToCamera.of("b")));
+    }
     for part in parts {
         cx.heap.meter.charge(cx.world.own.vertices(name).count())?;
         cx.world.own.attach(name, part, body, collide).map_err(|invalid| invalid_field(call, invalid))?;

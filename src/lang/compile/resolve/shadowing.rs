@@ -15,6 +15,7 @@ const YIELDING: &str = "angle-between assert blank? breakpoint capitalize commen
     int interleave intersection join just-pressed juxt keep letfn lower-case move-toward parse-double parse-long \
     partial rand-int rand-nth read-data reduce-kv reflect repeatedly replace select-keys set set-data set? shuffle \
     smoothstep some-> some->> spawn-on split split-lines spy starts-with? subs subset? tagged? tags trim union \
+    camera cut-to fov set-camera \
     update-data upper-case when-not wrap-angle zipmap";
 
 impl Resolver<'_, '_> {

@@ -117,6 +117,7 @@ impl RapierWorld {
 
     pub(super) fn remove_body(&mut self, id: BodyId) {
         self.leave_zones(id);
+        self.cameras.remove(id);
         self.remove_joints_of(id);
         self.softs.remove_proxy(id);
         self.forget_touches(id);
@@ -137,7 +138,7 @@ impl RapierWorld {
     /// Its locked degrees of freedom, with those that the scene's plane takes from it.
     pub fn locks(&self, body: BodyId) -> [bool; 6] {
         let own = self.settings(body).locks;
-        self.plane.map_or(own, |plane| plane.with_locks(own))
+        self.plane_of(body).map_or(own, |plane| plane.with_locks(own))
     }
 
     pub fn shapes(&self, body: BodyId) -> &[Shape] {

@@ -65,7 +65,7 @@ impl RapierWorld {
     /// Overwrites a body's velocities and wakes it. A runaway is frozen instead.
     pub fn set_velocities(&mut self, body: BodyId, velocity: DVec3, spin: DVec3) {
         let (velocity, spin) = self
-            .plane
+            .plane_of(body)
             .map_or((velocity, spin), |plane| (plane.project(velocity), spin - plane.project(spin)));
         let state = self.state_mut(body);
         if !state.is_fixed() {

@@ -47,6 +47,12 @@ impl RapierWorld {
         self.position(body) + self.rotation(body) * at
     }
 
+    /// A point's body, and where it is in that body's frame.
+    pub fn point_on_body(&self, id: PointId) -> (BodyId, DVec3) {
+        let point = &self.points.get(id.key()).expect("callers check that a point exists").item;
+        (point.body, point.at)
+    }
+
     /// Every point, in the order made.
     pub fn points(&self) -> Vec<PointId> {
         self.points.keys().into_iter().map(PointId::from_key).collect()

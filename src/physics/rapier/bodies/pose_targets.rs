@@ -36,7 +36,7 @@ impl RapierWorld {
 
     /// Takes a kinematic body's origin to `position` in the coming step, and leaves it with `velocity`.
     pub fn set_target_position(&mut self, body: BodyId, mut position: DVec3, velocity: DVec3) {
-        if let Some(axis) = self.plane.map(ScenePlane::normal_axis) {
+        if let Some(axis) = self.plane_of(body).map(ScenePlane::normal_axis) {
             position[axis] = self.position(body)[axis];
         }
         self.pose_targets.entry(body).or_default().position = Some((position, velocity));
@@ -45,7 +45,8 @@ impl RapierWorld {
     /// Turns a kinematic body about its origin to `rotation` in the coming step, and leaves it with `spin`.
     pub fn set_target_rotation(&mut self, body: BodyId, rotation: DQuat, spin: DVec3) {
         let from = self.rotation(body);
-        let rotation = self.plane.map_or(rotation, |plane| plane.twist(rotation * from.conjugate()) * from);
+        let rotation =
+            self.plane_of(body).map_or(rotation, |plane| plane.twist(rotation * from.conjugate()) * from);
         self.pose_targets.entry(body).or_default().rotation = Some((rotation, spin));
     }
 

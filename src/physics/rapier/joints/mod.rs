@@ -64,6 +64,9 @@ impl RapierWorld {
         settings: JointSettings,
     ) -> Result<JointId, InvalidField> {
         settings.check()?;
+        if self.is_camera(settings.body) || settings.other.is_some_and(|other| self.is_camera(other)) {
+            return Err(crate::physics::Violation::JoinedToCamera.of("body"));
+        }
         self.joints.check_free(name)?;
         // What has been placed so far must not carry what is only joined to it now.
         self.carry_mechanisms();

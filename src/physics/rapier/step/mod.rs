@@ -59,6 +59,7 @@ impl RapierWorld {
         self.update_particle_filters();
         self.end_step();
         self.take_back_characters(&characters);
+        self.update_cameras(dt);
         self.scratch.0 = Some(scratch);
     }
 

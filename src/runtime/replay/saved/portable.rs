@@ -65,6 +65,7 @@ impl MotionRuntime {
         let registry = &self.hosted.registry;
         let host_body = |body| Some((registry.name(body)?.to_owned(), registry.key(body)?));
         let made = registry.bodies().into_iter().filter(|&body| self.hosted.made.is_made_by_script(body));
+        let bodies = self.physics.bodies().into_iter().chain(self.physics.cameras());
         let stored = self.scene.variables();
         let defined = self
             .variables()
@@ -85,7 +86,7 @@ impl MotionRuntime {
             sources: self.sources().map(str::to_owned).collect(),
             host_bodies: registry.bodies().into_iter().filter_map(host_body).collect(),
             made_bodies: made.filter_map(|body| Some(registry.name(body)?.to_owned())).collect(),
-            bodies: self.physics.bodies().into_iter().map(|body| self.saved_body(body)).collect(),
+            bodies: bodies.map(|body| self.saved_body(body)).collect(),
             variables: variables.collect(),
             data: self.saved_data(),
             actuators: actuators.saved_states(clock),

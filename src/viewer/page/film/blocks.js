@@ -14,6 +14,7 @@
  * @property {{kind: Joint["kind"], anchors: [Anchor, Anchor], axis: Vec3 | null}} [joint]
  * @property {{name: string, geometry: number}} [zone]
  * @property {Medium} [medium]
+ * @property {{name: string}} [camera]
  * @property {ScenePlane} [plane]
  * @property {{body: number, pointed: boolean}} [load]
  * @property {{digest: number, start: number, end: number}} [form]

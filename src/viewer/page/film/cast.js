@@ -8,6 +8,8 @@
 import { POSE, blendPose, moved, turned } from "./poses.js";
 
 const LOOK = 7;
+/** A field of view, a distance of focus, and whether the camera is looked through. */
+const LENS = 3;
 const WORLD = [0, 0, 0, 0, 0, 0, 1];
 
 /** @type {WeakMap<Track, Soft>} */
@@ -71,12 +73,11 @@ export class Cast {
     const [bodies, poses, looks, time] = [this.#bodies, this.#poses, this.#looks, (step + share) / rate];
     this.#actors.forEach(({ series: [pose, look] }, index) => {
       blendPose(pose, step, share, poses, POSE * index);
-      const offset = look.offset(step);
-      for (let i = 0; i < LOOK; i++) looks[LOOK * index + i] = look.values[offset + i];
+      blendGradual(look, step, share, looks, LOOK * index);
     });
     /** @type {Frame} */
     const frame = {
-      ...{ step, time, bodies, poses, looks, sources, plane: null },
+      ...{ step, time, bodies, poses, looks, sources, plane: null, camera: null },
       ...{ softs: [], joints: [], zones: [], media: [], loads: [], running: [], params: [] },
     };
     for (const track of this.#others) this.#add(track, frame, share, sources);
@@ -90,7 +91,7 @@ export class Cast {
    * @param {Text[]} sources
    */
   #add(track, frame, share, sources) {
-    const { soft, joint, zone, medium, plane, load, form, param } = track.about;
+    const { soft, joint, zone, medium, camera, plane, load, form, param } = track.about;
     const { step } = frame;
     if (soft) {
       const { name, kind, radius, color, triangles } = soft;
@@ -114,6 +115,12 @@ export class Cast {
       frame.zones.push({ name: zone.name, shape: { geometry: zone.geometry, at: [x, y, z], rotation: [i, j, k, w] } });
     } else if (medium) {
       frame.media.push(medium);
+    } else if (camera) {
+      const [[poses, lenses], pose, lens] = [track.series, new Float32Array(POSE), new Float32Array(LENS)];
+      blendPose(poses, step, share, pose, 0);
+      blendGradual(lenses, step, share, lens, 0);
+      const isActive = lenses.values[lenses.offset(step) + LENS - 1] === 1;
+      if (isActive) frame.camera = { name: camera.name, pose, fov: lens[0], focus: lens[1] };
     } else if (plane) {
       frame.plane = plane;
     } else if (load) {
@@ -159,6 +166,28 @@ export class Cast {
 function blend(series, step, share, out) {
   const [{ values }, from, to] = [series, series.offset(step), series.offset(step + 1)];
   for (let i = 0; i < out.length; i++) out[i] = values[from + i] + share * (values[to + i] - values[from + i]);
+}
+
+/**
+ * Interpolates only the numbers that change in a neighbouring step too. One that changes once has been set, and jumps.
+ * @param {Series} series
+ * @param {number} step
+ * @param {number} share
+ * @param {Float32Array} out
+ * @param {number} at
+ */
+function blendGradual(series, step, share, out, at) {
+  const { values, width } = series;
+  const from = series.offset(step);
+  for (let i = 0; i < width; i++) out[at + i] = values[from + i];
+  const to = share > 0 ? series.offset(step + 1) : from;
+  if (to === from) return;
+  const [before, after] = [series.offset(step - 1), series.offset(step + 2)];
+  for (let i = 0; i < width; i++) {
+    const isGradual = values[before + i] !== values[from + i] || values[after + i] !== values[to + i];
+    // A negative number is a mark, such as that of the neutral colour.
+    if (isGradual && Math.min(values[from + i], values[to + i]) >= 0) out[at + i] += share * (values[to + i] - values[from + i]);
+  }
 }
 
 /**

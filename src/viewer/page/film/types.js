@@ -49,6 +49,15 @@
  * @property {Vec3 | null} axis
  */
 
+/**
+ * A script's camera.
+ * @typedef {object} Shot
+ * @property {string} name
+ * @property {Float32Array} pose It looks along -z.
+ * @property {number} fov Vertical, in radians.
+ * @property {number} focus How far off the thing is that it looks at, or 0 if there is none.
+ */
+
 /** @typedef {"xy" | "xz" | "yz"} ScenePlane */
 /** @typedef {{name: string, shape: Shape}} Zone */
 /** @typedef {{name: string, level: number | null, shape: Shape | null}} Medium */
@@ -91,6 +100,7 @@
  * @property {Joint[]} joints
  * @property {Zone[]} zones
  * @property {Medium[]} media
+ * @property {Shot | null} camera The one that is looked through.
  * @property {ScenePlane | null} plane That of a scene in two dimensions.
  * @property {Load[]} loads Those of actions and actuators in the last step.
  * @property {Source[]} sources The texts as they read at this step.

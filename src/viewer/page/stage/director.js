@@ -1,12 +1,14 @@
-// Moves the camera automatically: it frames the run or follows a body, until the user takes over.
+// Moves the camera automatically: it looks through the script's, frames the run or follows a body, until
+// the user takes over.
 
+import { turned } from "../film/poses.js";
 import { SPREAD, axesOf } from "./camera.js";
 import { Bounds, ORIGIN, add, distance, dot, mix, quantile, sub } from "./math.js";
 import { bodyBounds, indexOf, positionOf } from "./shapes.js";
 import { moversOf, survey } from "./survey.js";
 
 /** @import { Film } from "../film/film.js" */
-/** @import { Frame } from "../film/types.js" */
+/** @import { Frame, Shot } from "../film/types.js" */
 /** @import { Aim, Camera } from "./camera.js" */
 /** @import { Survey } from "./survey.js" */
 
@@ -44,11 +46,20 @@ function fit({ bounds, parts, flat, plane }, spreads) {
   return { target, distance: away, ...angles };
 }
 
+/** @type {(shot: Shot, survey: Survey) => number} How far ahead to centre the shadows and the floor, and to orbit. */
+function depthOf({ pose, focus }, { bounds }) {
+  if (focus > 0) return Math.max(focus, 0.01);
+  const ahead = dot(sub(bounds.centre, pose), turned(pose, [0, 0, -1]));
+  return Math.max(ahead, bounds.radius / 2, 0.01);
+}
+
 export class Director {
   /** @type {Survey | null} */
   survey = null;
   /** While a body is dragged the camera stands still, or its motion would feed back into the drag. */
   held = false;
+  /** Whether it glides to a new aim. In a video, a frame must not depend on how long the last took to draw. */
+  eases = true;
 
   #camera;
   /** @type {{film: Film, last: number} | null} */
@@ -62,6 +73,8 @@ export class Director {
   /** @type {number | null} */
   #followFrom = null;
   #automatic = true;
+  /** Whether to look through the script's camera, in the frames that have one. */
+  #usesShot = true;
   #escorting = false;
   /** @type {number | null} When the camera was last aimed. */
   #aimedAt = null;
@@ -77,15 +90,27 @@ export class Director {
     this.watch(film);
   }
 
+  get usesShot() {
+    return this.#usesShot;
+  }
+
+  /** @param {boolean} on Turned off, it frames the run. */
+  useShot(on) {
+    [this.#usesShot, this.#automatic] = [on, true];
+    this.#camera.shotAxes = this.#camera.lens = null;
+  }
+
   /** @param {number | null} id */
   follow(id) {
     if (id === this.#followed) return;
+    if (id !== null && this.#camera.lens !== null) this.useShot(false);
     [this.#automatic, this.#followed, this.#followFrom] = [true, id, null];
   }
 
   /** Leaves the aim to the user. A followed body is still followed. */
   giveWay() {
     this.#automatic = false;
+    if (this.#camera.shotAxes) [this.#usesShot, this.#camera.shotAxes] = [false, null];
   }
 
   /** @param {Film} film Its bounds are measured again if it is new, or a quarter of a second longer or shorter. */
@@ -100,6 +125,13 @@ export class Director {
   /** @type {(film: Film, frame: Frame) => boolean} Aims at a frame, and tells whether the camera is still on its way. */
   aim(film, frame) {
     if (!this.survey || this.held) return false;
+    if (this.#usesShot && frame.camera) {
+      this.#camera.lookThrough(frame.camera, depthOf(frame.camera, this.survey));
+      [this.#anchoredTo, this.#escorting, this.#aimedAt] = [null, false, performance.now()];
+      return false;
+    }
+    // The script's camera has gone.
+    if (this.#camera.shotAxes) this.useShot(true);
     if (this.#automatic) this.#escorting = this.survey.escort !== null;
     const index = indexOf(frame, this.#followed);
     if (index >= 0) {
@@ -142,7 +174,7 @@ export class Director {
     const turn = Math.atan2(Math.sin(goal.yaw - from.yaw), Math.cos(goal.yaw - from.yaw));
     const [tilt, zoom] = [goal.pitch - from.pitch, Math.log(goal.distance / from.distance)];
     const gap = Math.hypot(turn, tilt, zoom, distance(goal.target, from.target) / goal.distance);
-    const arrives = this.#aimedAt === null || gap < 1e-3 || matchMedia("(prefers-reduced-motion)").matches;
+    const arrives = !this.eases || this.#aimedAt === null || gap < 1e-3 || matchMedia("(prefers-reduced-motion)").matches;
     // A pause between draws is not time spent moving.
     const share = arrives ? 1 : 1 - Math.exp(-Math.min(now - (this.#aimedAt ?? now), 100) / EASE);
     this.#aimedAt = now;

@@ -28,6 +28,8 @@ import { Trails } from "./trails.js";
 /** Finer pixels than this cost much and show little. */
 const MAX_PIXEL_RATIO = 2;
 
+/** @type {(joint: {kind: string}) => boolean} A cord or a spring is a thing to be seen. Other joints are only marked. */
+const isVisible = ({ kind }) => ["tether", "spring", "pulley"].includes(kind);
 /** @type {(film: Film) => boolean} */
 const hasFrames = (film) => film.last >= film.first;
 /** @type {(film: Film, time: number) => number} */
@@ -51,6 +53,8 @@ export class Stage {
   #selected = null;
   /** @type {{film: Film, time: number} | null} */
   #shown = null;
+  /** @type {[number, number] | null} In pixels, if it draws a video. */
+  #videoSize = null;
 
   /**
    * @param {HTMLCanvasElement} canvas Its size must be set by CSS.
@@ -106,6 +110,24 @@ export class Stage {
     this.#onChange();
   }
 
+  /** Whether it looks through the script's camera, where there is one. Moving the view turns this off. */
+  get usesShot() {
+    return this.#director.usesShot;
+  }
+
+  /** @param {boolean} on */
+  useShot(on) {
+    this.#director.useShot(on);
+    this.#onChange();
+  }
+
+  /** @type {(width: number, height: number) => void} From now on it draws at this size, with no overlays. */
+  prepareForVideo(width, height) {
+    this.#videoSize = [width, height];
+    this.#director.eases = false;
+    this.options = { loads: false, trails: false, joints: false, zones: false };
+  }
+
   /** @param {number} pixels How much of the top of the canvas is covered, and so left out when framing a run. */
   keepClear(pixels) {
     this.#camera.covered = pixels;
@@ -156,6 +178,7 @@ export class Stage {
     addCast(picture, film, frame, theme, this.#selected);
     if (zones) addZones(picture, film, frame, theme);
     if (joints) addJoints(picture, frame, theme, this.#camera.reach);
+    else if (this.#videoSize) addJoints(picture, { ...frame, joints: frame.joints.filter(isVisible) }, theme, this.#camera.reach);
     if (loads && director.survey) addLoads(picture, film, frame, theme, this.#camera.reach, director.survey);
     if (trails) this.#trails.addTo(picture, frame, theme.neutral, false);
   }
@@ -178,10 +201,10 @@ export class Stage {
   /** Matches the canvas's pixels to its size on the page, and tells whether it has any. */
   #resize() {
     const canvas = this.#canvas;
-    const { clientWidth, clientHeight } = canvas;
+    const [clientWidth, clientHeight] = this.#videoSize ?? [canvas.clientWidth, canvas.clientHeight];
     if (clientWidth === 0 || clientHeight === 0) return false;
     [this.#camera.width, this.#camera.height] = [clientWidth, clientHeight];
-    const ratio = Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
+    const ratio = this.#videoSize ? 1 : Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
     const [width, height] = [Math.ceil(clientWidth * ratio), Math.ceil(clientHeight * ratio)];
     if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
     return true;
