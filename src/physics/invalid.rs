@@ -38,6 +38,7 @@ pub enum Violation {
     NotPositiveDefinite(f64),
     InvertedLimits,
     JoinedToItself,
+    JoinedToCamera,
     NameTaken,
     /// A host's world cannot do it.
     Unsupported,
