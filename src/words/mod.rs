@@ -78,6 +78,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
         ("Loads", &[loads::declare]),
         ("Moving", &[moving::declare]),
         ("Robot control", &[poses::declare, reach::declare]),
+        ("Cameras", &[cameras::declare]),
         ("Fracture", &[fracture::declare, emitters::declare]),
         ("Sensors", &[sensors::declare, attribution::declare]),
         ("Queries", &[queries::declare]),

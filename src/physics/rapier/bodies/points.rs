@@ -47,7 +47,7 @@ impl RapierWorld {
         self.position(body) + self.rotation(body) * at
     }
 
-    /// The body that a point follows, and the point in its frame.
+    /// A point's body, and where it is in that body's frame.
     pub fn point_on_body(&self, id: PointId) -> (BodyId, DVec3) {
         let point = &self.points.get(id.key()).expect("callers check that a point exists").item;
         (point.body, point.at)
