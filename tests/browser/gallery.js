@@ -10,6 +10,7 @@ import { jounce, launch, root } from "./support.js";
 /** The telling moment of each scene, in seconds. `readme` is the script that opens the README. */
 const MOMENTS = {
   arena: 2.9,
+  arm: 5.3,
   "cart-pole": 0.3,
   character: 4.4,
   collision: 1.7,

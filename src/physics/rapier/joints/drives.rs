@@ -50,6 +50,8 @@ pub struct MotorTarget {
 pub struct MotorOutput {
     pub impulse: f64,
     pub work: f64,
+    /// That of its joint's limits.
+    pub limit_impulse: f64,
     /// Whether it ended the step saturated, at its maximum effort.
     pub is_at_bound: bool,
 }
@@ -62,6 +64,9 @@ pub struct ShaftDrive {
     /// `None` where no dynamic body is driven.
     motor: Option<MotorTarget>,
     pub effort: Effort,
+    /// The part of that effort which only pressed on a limit. A motor that has stopped at a limit and that limit hold
+    /// the same thing, so the solver may leave any stress between them.
+    redundant: f64,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -172,7 +177,11 @@ impl Drives {
 
     pub fn note_output(&mut self, motor: &MotorTarget, output: MotorOutput) {
         if output.work.is_finite() {
-            self.engaged[motor.index].effort = Effort { size: output.impulse / self.dt, work: output.work };
+            let (drive, size) = (&mut self.engaged[motor.index], output.impulse / self.dt);
+            drive.effort = Effort { size, work: output.work };
+            if motor.law.is_none() && !motor.is_unstoppable {
+                drive.redundant = (-output.limit_impulse / self.dt).max(size.min(0.0)).min(size.max(0.0));
+            }
         }
     }
 }
@@ -202,7 +211,7 @@ impl RapierWorld {
     pub fn joint_effort(&self, joint: JointId) -> f64 {
         let Some(record) = self.joints.get(joint.key()) else { return 0.0 };
         let drive = self.last_drive(record.item.settings.body, Axis::Joint(joint));
-        self.drives.pushes.last(joint) + drive.map_or(0.0, |drive| drive.effort.size)
+        self.drives.pushes.last(joint) + drive.map_or(0.0, |drive| drive.effort.size - drive.redundant)
     }
 
     /// The default limits of a drive on a shaft: its effort and its speed.
@@ -330,7 +339,7 @@ impl RapierWorld {
         // A sleeping shaft keeps its last effort.
         let effort =
             Effort { size: last.filter(|_| has_dynamic_end).map_or(0.0, |last| last.effort.size), work: 0.0 };
-        Some(ShaftDrive { shaft, set, motor, effort })
+        Some(ShaftDrive { shaft, set, motor, effort, redundant: 0.0 })
     }
 
     /// Nothing resists a kinematic body, so its shaft changes speed at once.

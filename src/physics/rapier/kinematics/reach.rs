@@ -18,6 +18,8 @@ use crate::physics::{Axis, BodyId, JointId, Load, World};
 
 /// The rad/s of a hinge that has no speed limit. Near a singularity, a slow tip may ask for any speed.
 const MAX_TURN_RATE: f64 = 30.0;
+/// A joint is held this many radians short of a limit, so that its motor and the limit do not press on each other.
+const LIMIT_MARGIN: f64 = 5e-6;
 
 /// What is asked of an arm in one step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -249,8 +251,9 @@ impl RapierWorld {
             let (id, change) = (tree.joints[joint].id, share * (next[joint] - start[joint]));
             (reference.coordinates[joint], reference.changes[joint]) = (start[joint] + change, change);
             if is_driven[joint] {
-                let (error, max_effort, max) =
-                    (start[joint] - arm.measured[joint], max_effort(joint), max_speed(joint));
+                let ([low, high], margin) = (tree.joints[joint].limits(), LIMIT_MARGIN * solver.unit(joint));
+                let error = start[joint].min(high - margin).max(low + margin) - arm.measured[joint];
+                let (max_effort, max) = (max_effort(joint), max_speed(joint));
                 let closing = closing_speed(error, max_effort, || Some(self.driven_inertia(id)), dt);
                 let speed = (change / dt + closing).clamp(-max, max);
                 *self.drives.requested(own[&id]) =

@@ -497,6 +497,7 @@ impl Island {
                     joint.output.is_at_bound = row.bounds.contains(&row.impulse);
                 } else {
                     joint.impulses.add_passive(&jacobian, impulse);
+                    joint.output.limit_impulse += if let RowRole::Limit(..) = role { impulse } else { 0.0 };
                 }
             }
             joint.impulses.add(linear, torque, phase != RowPhase::Position);
