@@ -49,6 +49,8 @@ pub struct BodySettings {
     pub center_of_mass: Option<DVec3>,
     pub friction: f64,
     pub restitution: f64,
+    /// The torque that resists rolling for each newton of normal force, which is a length.
+    pub rolling_friction: f64,
     /// How fast its surface slides over it, as a conveyor's belt does, in the body's frame.
     pub surface_velocity: DVec3,
     /// A unit vector in the body's frame. Others pass through it in this direction only.
@@ -92,6 +94,7 @@ impl Default for BodySettings {
             center_of_mass: None,
             friction: 0.5,
             restitution: 0.0,
+            rolling_friction: 0.0,
             surface_velocity: DVec3::ZERO,
             one_way: None,
             damping: 0.0,
@@ -150,6 +153,7 @@ impl BodySettings {
         self.inertia.map_or(Ok(()), check_inertia)?;
         self.center_of_mass.map_or(Ok(()), |center| invalid::place("center-of-mass", center))?;
         invalid::not_negative("friction", self.friction)?;
+        invalid::not_negative("rolling-friction", self.rolling_friction)?;
         invalid::speed("surface-velocity", self.surface_velocity)?;
         invalid::not_negative("damping", self.damping)?;
         invalid::not_negative("angular-damping", self.angular_damping)?;

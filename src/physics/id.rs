@@ -33,8 +33,14 @@ id!(SoftId);
 id!(ZoneId);
 id!(JointId);
 id!(PointId);
+id!(CouplingId);
 
 impl BodyId {
+    /// No world contains it.
+    pub const NONE: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
+}
+
+impl JointId {
     /// No world contains it.
     pub const NONE: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
 }

@@ -90,7 +90,7 @@ impl JointDof {
         }
     }
 
-    fn check(&self, start_field: &'static str) -> Result<(), InvalidField> {
+    pub(super) fn check(&self, start_field: &'static str) -> Result<(), InvalidField> {
         invalid::direction("axis", self.axis)?;
         invalid::number(start_field, self.start)?;
         match self.limits {
@@ -170,7 +170,8 @@ impl JointKind {
         match self {
             Self::Hinge(dof) => Self::Hinge(bare(dof)),
             Self::Slider(dof) => Self::Slider(bare(dof)),
-            Self::Weld | Self::Ball | Self::BallLimits(_) => self,
+            Self::Weld | Self::Ball => self,
+            Self::BallLimits(ball) => Self::BallLimits(BallLimits { cone: None, twist: None, ..ball }),
             Self::Tether { anchor, .. } => Self::Tether { anchor, length: 0.0 },
             Self::Spring { anchor, .. } => Self::Spring { anchor, spring: JointSpring::default() },
         }

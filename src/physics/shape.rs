@@ -61,6 +61,7 @@ pub enum Geometry {
 pub struct Material {
     pub friction: Option<f64>,
     pub restitution: Option<f64>,
+    pub rolling_friction: Option<f64>,
     /// As in [`Appearance`](super::Appearance).
     pub color: Option<DVec3>,
 }
@@ -132,6 +133,7 @@ impl Shape {
     pub fn with_material(self, material: Material) -> Result<Self, InvalidField> {
         invalid::not_negative("friction", material.friction.unwrap_or_default())?;
         invalid::fraction("restitution", material.restitution.unwrap_or_default())?;
+        invalid::not_negative("rolling-friction", material.rolling_friction.unwrap_or_default())?;
         invalid::color(material.color)?;
         Ok(Self { material, ..self })
     }

@@ -82,6 +82,7 @@ fn announce_crossing(cx: &mut Cx, crossing: &ZoneCrossing) {
 fn announce_break(cx: &mut Cx, broken: &Break) {
     let joint = Thing::Joint(broken.joint);
     cx.scene.provenance_mut().forget(joint.key());
+    cx.forget_vanished_couplings();
     let name = cx.heap.intern("break");
     let fields = [
         ("type", Value::Keyword(name)),

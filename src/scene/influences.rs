@@ -87,6 +87,7 @@ impl Cause {
                 (InfluenceSource::Contact, world.contains(other).then(|| world.name(other).into()))
             }
             WorldCause::Joint(joint) => (InfluenceSource::Joint, Some(world.joint_name(joint).into())),
+            WorldCause::Coupling(id) => (InfluenceSource::Joint, world.coupling_name(id).map(Into::into)),
             WorldCause::Lock => (InfluenceSource::Joint, Some("lock".into())),
             WorldCause::Other => (InfluenceSource::Other, None),
         };

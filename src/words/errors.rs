@@ -139,7 +139,7 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
             format!("the host's `HostWorld::set` must take `Setting::{setting}` for this body"),
         ),
         Violation::ShapeMaterial => fault(
-            "in a host's world, a shape cannot have its own `:friction` or `:restitution`",
+            "in a host's world, a shape cannot have its own `:friction`, `:rolling-friction` or `:restitution`",
             "give it to the body",
         ),
         Violation::NameTaken => fault("this name is taken", "choose another"),

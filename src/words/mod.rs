@@ -72,7 +72,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
             "Scene",
             &[settings::declare, bodies::declare, body_data::declare, shapes::declare, frames::declare],
         ),
-        ("Joints", &[joints::declare]),
+        ("Joints", &[joints::declare, couplings::declare, set_joint::declare]),
         ("Characters", &[characters::declare, ragdolls::declare]),
         ("Soft bodies", &[soft_bodies::declare]),
         ("Loads", &[loads::declare]),

@@ -7,7 +7,7 @@
 use super::prelude::*;
 use crate::actuators::bindings::BindingId;
 use crate::lang::value::HandleNouns;
-use crate::physics::{ActiveWorld, Key, PointId, SoftId, Violation, ZoneId};
+use crate::physics::{ActiveWorld, CouplingId, Key, PointId, SoftId, Violation, ZoneId};
 use crate::scene::StateOwner;
 use crate::schedule::Owner;
 
@@ -114,7 +114,16 @@ kinds! {
         find: |cx, name| cx.world.own.find_joint(name),
         name: |cx, id| cx.world.own.contains_joint(id).then(|| cx.world.own.joint_name(id)),
         all: |cx| cx.world.own.joints(),
-        remove: |cx, id| cx.world.own.remove_joint(id),
+        remove: |cx, id| {
+            cx.world.own.remove_joint(id);
+            cx.forget_vanished_couplings();
+        },
+    }
+    Coupling(CouplingId) = 15, "coupling" {
+        find: |cx, name| cx.world.own.find_coupling(name),
+        name: |cx, id| cx.world.own.coupling_name(id),
+        all: |cx| cx.world.own.couplings(),
+        remove: |cx, id| cx.world.own.remove_coupling(id),
     }
     Soft(SoftId) = 2, "soft body" {
         find: |cx, name| cx.world.own.find_soft(name),
@@ -203,7 +212,7 @@ macro_rules! handle_ids {
 handle_ids! {
     u64: |id| id, |bits| bits;
     Key: |(index, generation)| u64::from(generation) << 32 | u64::from(index), |bits| (bits as u32, (bits >> 32) as u32);
-    BodyId, JointId, SoftId, PointId, ZoneId: |id| id.key().to_bits(), |bits| Self::from_key(Key::from_bits(bits));
+    BodyId, JointId, CouplingId, SoftId, PointId, ZoneId: |id| id.key().to_bits(), |bits| Self::from_key(Key::from_bits(bits));
 }
 
 impl Thing {
@@ -336,6 +345,8 @@ impl Cx<'_> {
         self.set_origin(thing, origin);
         if let Thing::Joint(joint) = thing {
             self.inherit_joint_frames(joint);
+        } else if let Thing::Coupling(coupling) = thing {
+            self.inherit_rope_frames(coupling);
         }
         Ok(self.handle(thing))
     }
@@ -374,6 +385,7 @@ fn remove_body(cx: &mut Cx, body: BodyId) {
     if let (Ok(()), Value::Handle(Handle { name, .. })) = (cx.world.remove(body), handle) {
         cx.scene.removed_bodies_mut().keep_tags(cx.heap, body, name, tags);
         cx.body_removed(body);
+        cx.forget_vanished_couplings();
     }
 }
 

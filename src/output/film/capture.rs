@@ -6,8 +6,8 @@ use glam::{DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Anchor, BodyDesc, BodyFrame, FilmFrame, Geometry, JointDesc, MediumDesc, PlacedGeometry, SoftDesc,
-    SoftFrame, is_same_source,
+    Anchor, BodyDesc, BodyFrame, FilmFrame, Geometry, JointDesc, JointKey, MediumDesc, PlacedGeometry,
+    SoftDesc, SoftFrame, is_same_source,
 };
 use crate::lang::source::{Source, Span};
 use crate::physics::{self, BodyId, BodyKind, Extent, JointId, RapierWorld, World};
@@ -79,7 +79,7 @@ impl Recorder {
             step: runtime.step_count(),
             bodies: bodies.map(|id| self.body(runtime, id, earlier.remove(&world.serial(id)))).collect(),
             softs: runtime.soft_bodies().flat_map(softs).collect(),
-            joints: world.joints().into_iter().map(|id| joint(world, id)).collect(),
+            joints: world.joints().into_iter().map(|id| joint(world, id)).chain(legs(world)).collect(),
             zones: world
                 .placed_zones()
                 .map(|(name, shape, at, rotation)| {
@@ -188,7 +188,16 @@ fn joint(world: &RapierWorld, id: JointId) -> JointDesc {
     let kind = world.joint_settings(id).kind.name().trim_end_matches("-joint");
     let (ends, axis) = world.joint_ends(id);
     let anchors = ends.map(|(body, at)| Anchor { body: body.map(|body| world.serial(body)), at });
-    JointDesc { id, kind, anchors, axis }
+    JointDesc { id: JointKey::Joint(id), kind, anchors, axis }
+}
+
+fn legs(world: &RapierWorld) -> impl Iterator<Item = JointDesc> {
+    world.couplings().into_iter().flat_map(move |id| {
+        world.legs(id).enumerate().map(move |(index, leg)| {
+            let anchors = leg.ends.map(|(body, at)| Anchor { body: body.map(|body| world.serial(body)), at });
+            JointDesc { id: JointKey::Leg(id, index), kind: "pulley", anchors, axis: None }
+        })
+    })
 }
 
 /// For a thing that has been given no colour.

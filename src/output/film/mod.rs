@@ -137,13 +137,19 @@ pub struct SoftDesc {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct JointDesc {
     #[serde(skip)]
-    pub id: crate::physics::JointId,
-    /// `hinge`, `slider`, `weld`, `ball`, `tether` or `spring`.
+    pub id: JointKey,
+    /// `hinge`, `slider`, `weld`, `ball`, `tether`, `spring`, or `pulley` for a leg of its rope.
     pub kind: &'static str,
     /// On the body that it names first, and on the other.
     pub anchors: [Anchor; 2],
     /// A hinge's or a slider's, in the frame of the second anchor's body.
     pub axis: Option<DVec3>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum JointKey {
+    Joint(crate::physics::JointId),
+    Leg(crate::physics::CouplingId, usize),
 }
 
 /// A point in a body's frame, or with no body in the world's.

@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::params::ParamDesc;
 use super::series::{Coding, Series, varint};
-use super::{BodyDesc, FormRange, JointDesc, MediumDesc, SoftDesc};
+use super::{BodyDesc, FormRange, JointDesc, JointKey, MediumDesc, SoftDesc};
 use crate::lang::source::Span;
-use crate::physics::{JointId, ScenePlane};
+use crate::physics::ScenePlane;
 
 /// A track's description takes about as much of a page's memory as this many numbers.
 const WEIGHT: usize = 200;
@@ -20,7 +20,7 @@ const WEIGHT: usize = 200;
 pub enum TrackKey {
     Body(u64),
     Soft(u64, usize),
-    Joint(JointId),
+    Joint(JointKey),
     Zone(String),
     Medium(String),
     Plane,

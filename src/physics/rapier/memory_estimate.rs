@@ -13,6 +13,8 @@ const BESIDE_BODY: usize = 900;
 const BESIDE_PART: usize = 100;
 const BESIDE_PAIR: usize = 100;
 const BESIDE_JOINT: usize = 120;
+/// With its terms and their loads.
+const COUPLING: usize = 900;
 /// With its share of the edges, the cells and the surface.
 const SOFT_VERTEX: usize = 1500;
 
@@ -31,6 +33,7 @@ impl RapierWorld {
             + self.pairs.slot_count() * BESIDE_PAIR
             + self.pairs.iter().map(pair).sum::<usize>()
             + self.joints.len() * (size_of::<JointRecord>() + BESIDE_JOINT)
+            + self.couplings.len() * COUPLING
             + self.vertex_count() * SOFT_VERTEX
     }
 }

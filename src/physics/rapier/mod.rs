@@ -28,6 +28,7 @@ pub use self::bodies::particles::ParticleTemplate;
 pub use self::bodies::remaking::JointFrames;
 pub use self::bodies::rigid::{rotation_by, turn_of};
 pub use self::character::ClimbLimits;
+pub use self::joints::ropes::RopeFrames;
 pub use self::joints::shaft_overrides::ShaftOverride;
 pub use self::queries::zones::{Occupant, ZoneCrossing};
 pub use self::queries::{QueryFilter, QueryHit};
@@ -45,6 +46,7 @@ use self::contacts::layers::Layers;
 use self::contacts::touches::TouchingPairs;
 use self::fluids::FluidForces;
 use self::joints::JointRecord;
+use self::joints::couplings::Couplings;
 use self::joints::drives::Drives;
 use self::queries::zones::ZoneSet;
 use self::soft::SoftBodies;
@@ -62,6 +64,7 @@ pub struct RapierWorld {
     /// What each step reads and writes of a body, by its index.
     states: Vec<BodyState>,
     joints: SlotTable<JointRecord>,
+    couplings: Couplings,
     drives: Drives,
     broad_phase: BroadPhase,
     pairs: Pairs,
@@ -111,6 +114,7 @@ impl Default for RapierWorld {
             bodies: SlotTable::default(),
             states: Vec::new(),
             joints: SlotTable::default(),
+            couplings: Couplings::default(),
             drives: Drives::default(),
             broad_phase: BroadPhase::default(),
             pairs: Pairs::default(),

@@ -198,6 +198,7 @@ fn maker(runtime: &MotionRuntime, influence: &scene::Influence) -> Option<Span> 
             match world.joints().into_iter().find(|joint| world.joint_name(*joint) == name) {
                 Some(joint) => made_at(Thing::Joint(joint))
                     .or_else(|| made_at(Thing::Body(world.joint_settings(joint).body))),
+                None if let Some(coupling) = world.find_coupling(name) => made_at(Thing::Coupling(coupling)),
                 // Locked axes are an option of the body's own form.
                 None => made_at(Thing::Body(influence.body)),
             }

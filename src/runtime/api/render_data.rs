@@ -150,10 +150,18 @@ pub fn shape(shape: &physics::Shape) -> Shape {
 }
 
 impl MotionRuntime {
-    /// Every joint, in the order made.
+    /// Every joint, in the order made, and then each straight leg of each pulley's rope.
     pub fn joints(&self) -> impl Iterator<Item = Joint> {
         let world = &self.physics;
-        world.joints().into_iter().map(|id| {
+        let legs = world.couplings().into_iter().flat_map(|id| world.legs(id).map(move |leg| (id, leg.ends)));
+        let legs = legs.map(|(id, ends)| Joint {
+            name: world.coupling_name(id).unwrap_or_default().to_owned(),
+            kind: "pulley",
+            bodies: ends.map(|(body, _)| body.map(|body| world.serial(body))),
+            anchors: ends.map(|(_, anchor)| anchor.into()),
+            axis: None,
+        });
+        let joints = world.joints().into_iter().map(|id| {
             let (ends, axis) = world.joint_ends(id);
             Joint {
                 name: world.joint_name(id).to_owned(),
@@ -162,7 +170,8 @@ impl MotionRuntime {
                 anchors: ends.map(|(_, anchor)| anchor.into()),
                 axis: axis.map(Into::into),
             }
-        })
+        });
+        joints.chain(legs)
     }
 
     /// Every soft body, in the order made.

@@ -218,7 +218,9 @@ fn check(request: &BodyRequest, shapes: Option<&[Shape]>) -> Result<Option<MassP
         return Err(Violation::Unsupported.of(option));
     }
     let mut materials = shapes.unwrap_or_default().iter().map(Shape::material);
-    if materials.any(|material| material.friction.or(material.restitution).is_some()) {
+    if materials
+        .any(|material| material.friction.or(material.restitution).or(material.rolling_friction).is_some())
+    {
         return Err(Violation::ShapeMaterial.of("shapes"));
     }
     request.placement.check()?;
@@ -246,6 +248,7 @@ fn is_set(settings: &BodySettings, option: &str) -> bool {
         "inertia" => settings.inertia.is_some(),
         "center-of-mass" => settings.center_of_mass.is_some(),
         "restitution" => settings.restitution != 0.0,
+        "rolling-friction" => settings.rolling_friction != 0.0,
         _ => false,
     }
 }
@@ -273,6 +276,7 @@ fn changes(old: &BodySettings, request: &BodyRequest, mass: Option<MassPropertie
     add!("center-of-mass", center_of_mass, center.map(|center| Setting::CenterOfMass(center.into())));
     add!("friction", friction, Setting::Friction(new.friction));
     add!("restitution", restitution, Setting::Restitution(new.restitution));
+    add!("rolling-friction", rolling_friction, Setting::RollingFriction(new.rolling_friction));
     add!("damping", damping, Setting::Damping(new.damping));
     add!("angular-damping", angular_damping, Setting::AngularDamping(new.angular_damping));
     add!("gravity-scale", gravity_scale, Setting::GravityScale(new.gravity_scale));

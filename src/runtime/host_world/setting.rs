@@ -82,6 +82,8 @@ pub enum Setting {
     Velocity([f64; 3]),
     /// In radians a second.
     AngularVelocity([f64; 3]),
+    /// The torque that resists rolling for each newton of normal force, in metres.
+    RollingFriction(f64),
 }
 
 impl Setting {
@@ -98,6 +100,7 @@ impl Setting {
             Self::CenterOfMass(_) => ("center-of-mass", "CenterOfMass"),
             Self::Friction(_) => ("friction", "Friction"),
             Self::Restitution(_) => ("restitution", "Restitution"),
+            Self::RollingFriction(_) => ("rolling-friction", "RollingFriction"),
             Self::Damping(_) => ("damping", "Damping"),
             Self::AngularDamping(_) => ("angular-damping", "AngularDamping"),
             Self::GravityScale(_) => ("gravity-scale", "GravityScale"),

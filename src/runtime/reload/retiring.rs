@@ -41,6 +41,10 @@ impl MotionRuntime {
                         joint_frames.push(cx.world.own.frames_of(joint));
                     }
                 }
+                for &thing in &things {
+                    cx.keep_rope_frames(thing);
+                    cx.invalidate_couplings(thing);
+                }
                 for thing in things {
                     match thing {
                         Thing::Body(body) if cx.scene.form_effects().carryover.bodies.contains_key(&body) => {

@@ -179,7 +179,9 @@ impl<'a> Revision<'a> {
             let has_failed = record.is_some_and(|record| record.has_failed);
             let is_running =
                 || self.runtime.scene.schedule().programs.values().any(|program| program.owner == old.owner);
-            if invalidated.contains(&old.owner) || has_failed && !is_running() {
+            // A form that is retried takes with it the couplings that later forms have put on its joints.
+            let has_lost = self.runtime.scene.form_effects().carryover.invalidated.contains(&old.owner);
+            if invalidated.contains(&old.owner) || has_lost || has_failed && !is_running() {
                 self.changes.retried.push(entry.new.outline.label.clone());
                 self.start(entry);
             }

@@ -83,6 +83,9 @@ pub struct StaticOptions<'a> {
     friction: Option<Ratio>,
     /// From 0, the default, to 1. A contact takes the greater of two.
     restitution: Option<Ratio>,
+    /// A length, which times the normal force is the torque that resists rolling and spinning. By default 0. A contact
+    /// takes the greater of two.
+    rolling_friction: Option<Length>,
     /// How fast its surface slides, as a conveyor's belt does, in its own frame. By default it does not.
     #[arg(SPEED, in_body)]
     surface_velocity: Option<Arg<'a>>,
@@ -121,6 +124,7 @@ impl StaticOptions<'_> {
     pub fn apply(self, cx: &mut Cx, body: Option<BodyId>, settings: &mut BodySettings) -> Result<Placement> {
         set(&mut settings.friction, self.friction);
         set(&mut settings.restitution, self.restitution);
+        set(&mut settings.rolling_friction, self.rolling_friction);
         set(&mut settings.layer, self.layer);
         set(&mut settings.hits, self.hits.map(Some));
         set(&mut settings.group, self.group);

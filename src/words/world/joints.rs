@@ -51,19 +51,25 @@ fn join(
     let kind = kind(cx, Ends { body, other, at })?;
     let settings =
         JointSettings { kind, body, other, at, strength: options.r#break, collide: options.collide };
-    let (name, meter) = (NewName::read(cx.heap, options.name)?, &cx.heap.meter);
+    let name = NewName::read(cx.heap, options.name)?;
+    afford_joint(cx, cx.world.own.join_cost(&settings))?;
+    cx.make(call, HandleKind::Joint, &name, |world| {
+        world.own.add_joint(name.as_str(), settings).map(Thing::Joint)
+    })
+}
+
+/// Checks that the scene has room for one more joint or coupling, and pays for making it.
+pub fn afford_joint(cx: &Cx, work: usize) -> Result<()> {
+    let meter = &cx.heap.meter;
     let most = meter.limits.bodies.saturating_mul(MAX_JOINTS_PER_BODY);
-    if cx.world.own.joint_count() >= most {
+    if cx.world.own.joint_count() + cx.world.own.coupling_count() >= most {
         let mut fault = meter.limits.passed(Limit::Bodies);
         fault.message = format!(
             "a scene can have only {MAX_JOINTS_PER_BODY} times as many joints as bodies, which is {most}"
         );
         return Err(fault);
     }
-    meter.charge(WORK + cx.world.own.join_cost(&settings))?;
-    cx.make(call, HandleKind::Joint, &name, |world| {
-        world.own.add_joint(name.as_str(), settings).map(Thing::Joint)
-    })
+    meter.charge(WORK + work)
 }
 
 #[derive(Options)]
@@ -251,7 +257,7 @@ pub fn half_angle(arg: Arg) -> Result<f64> {
     }
 }
 
-fn twist_limits(heap: &Heap, arg: Arg) -> Result<[f64; 2]> {
+pub fn twist_limits(heap: &Heap, arg: Arg) -> Result<[f64; 2]> {
     match pair(heap, arg, "two angles, `[lo hi]`")? {
         [low, high] if -PI < low && low <= 0.0 && (0.0..PI).contains(&high) => Ok([low, high]),
         _ => Err(arg

@@ -4,7 +4,7 @@
 //! replaced but revised: it keeps its id and its motion, and takes only the options that changed. It is matched to
 //! its predecessor by name, or without one by its place and its call.
 
-use crate::physics::{BodyRequest, ClimbLimits};
+use crate::physics::{BodyRequest, ClimbLimits, CouplingId};
 use crate::scene::form_effects::{BodySpec, ReloadCarryover};
 use crate::words::prelude::*;
 
@@ -36,17 +36,51 @@ impl Cx<'_> {
             }
             return Err(invalid_field(call, invalid));
         }
-        for joint in joints.into_iter().map(Thing::Joint) {
-            let owner = self.origin_of(joint).map(|origin| origin.owner);
-            if let Some(owner) = owner.filter(|owner| self.scene.form_effects().forms.contains_key(owner)) {
-                self.scene.form_effects_mut().carryover.invalidated.insert(owner);
-                self.remove(joint);
+        let ropes =
+            if is_moved && self.world.is_own() { self.world.own.ropes_on(body).to_vec() } else { Vec::new() };
+        for link in joints.into_iter().map(Thing::Joint).chain(ropes.into_iter().map(Thing::Coupling)) {
+            if self.invalidate_maker(link) {
+                self.invalidate_couplings(link);
+                self.remove(link);
             }
         }
         if is_moved {
+            self.scene.form_effects_mut().carryover.rope_frames.retain(|frames| !frames.holds(body));
             self.scene.form_effects_mut().carryover.joint_frames.retain(|frames| !frames.holds(body));
         }
         Ok(Some(self.body_handle(body)))
+    }
+
+    /// Makes the form that made a thing run again. Returns whether there is one.
+    fn invalidate_maker(&mut self, thing: Thing) -> bool {
+        let owner = self.origin_of(thing).map(|origin| origin.owner);
+        let owner = owner.filter(|owner| self.scene.form_effects().forms.contains_key(owner));
+        self.scene.form_effects_mut().carryover.invalidated.extend(owner);
+        owner.is_some()
+    }
+
+    /// A coupling goes with its joint, so its form must make it again for the joint's successor.
+    pub fn invalidate_couplings(&mut self, thing: Thing) {
+        let Thing::Joint(joint) = thing else { return };
+        for coupling in self.world.own.couplings_of(joint).to_vec() {
+            self.invalidate_maker(Thing::Coupling(coupling));
+        }
+    }
+
+    /// Keeps the points of a rope that is about to be removed, for its successor.
+    pub fn keep_rope_frames(&mut self, thing: Thing) {
+        if let Thing::Coupling(id) = thing
+            && self.world.own.coupling_name(id).is_some()
+        {
+            self.scene.form_effects_mut().carryover.rope_frames.extend(self.world.own.rope_frames(id));
+        }
+    }
+
+    pub fn inherit_rope_frames(&mut self, coupling: CouplingId) {
+        let ropes = &mut self.scene.form_effects_mut().carryover.rope_frames;
+        if let Some(index) = ropes.iter().position(|frames| self.world.own.inherit_rope(coupling, frames)) {
+            ropes.remove(index);
+        }
     }
 
     /// The unnamed body that was made at the same place, unless this is another sort of thing.

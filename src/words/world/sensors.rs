@@ -306,14 +306,18 @@ fn resting(world: &dyn World, b: TargetBody) -> bool {
 }
 
 /// `{:force :torque}`: the mean of what a joint exerted on its first body in the last step, with its limits, spring,
-/// friction and motor. They are in the world's frame, the torque about the joint.
+/// friction and motor. They are in the world's frame, the torque about the joint. A gear or a pulley
+/// can stand for the joint.
 /// > (let [j (weld (body (ball 1) :mass 10kg))]
 /// >   (wait 0.1s)
 /// >   (round (y (:force (joint-load j))))) ;=> 98
 #[word(Sensor, check = Gives(load_fields))]
-fn joint_load(cx: &mut Cx, j: JointId) -> Value {
-    let load = cx.world.own.joint_load(j);
-    cx.heap.record(&[("force", load.force.into()), ("torque", load.torque.into())])
+fn joint_load(cx: &mut Cx, j: Arg) -> Result<Value> {
+    let load = match cx.coupling_named(j)? {
+        Some(coupling) => cx.world.own.coupling_load(coupling),
+        None => cx.world.own.joint_load(cx.id_of(j, HandleKind::Joint)?),
+    };
+    Ok(cx.heap.record(&[("force", load.force.into()), ("torque", load.torque.into())]))
 }
 
 /// The mean torque, or on a slider the force, with which the body's own joint was driven in the last step: by motors,

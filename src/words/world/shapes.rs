@@ -26,6 +26,8 @@ struct ShapeOptions {
     friction: Option<Ratio>,
     /// In place of its body's.
     restitution: Option<Ratio>,
+    /// In place of its body's.
+    rolling_friction: Option<Length>,
     /// For display, in place of its body's.
     color: Option<Color>,
 }
@@ -37,8 +39,8 @@ impl ShapeOptions {
     fn make(self, heap: &Heap, geometry: Geometry) -> Result<Checked> {
         heap.meter.charge(WORK_PER_PART * parts(&geometry))?;
         heap.reserve(BYTES_PER_PART * parts(&geometry))?;
-        let Self { at, rotation, friction, restitution, color } = self;
-        let material = Material { friction, restitution, color };
+        let Self { at, rotation, friction, restitution, rolling_friction, color } = self;
+        let material = Material { friction, restitution, rolling_friction, color };
         Ok(Shape::new(geometry, at, rotation).and_then(|shape| shape.with_material(material)))
     }
 }
@@ -164,9 +166,10 @@ impl Opaque for Shape {
         if self.rotation() != DQuat::IDENTITY {
             text += " :rotation …";
         }
-        let Material { friction, restitution, color } = *self.material();
+        let Material { friction, restitution, rolling_friction, color } = *self.material();
         text.extend(friction.map(|friction| format!(" :friction {}", format_number(friction))));
         text.extend(restitution.map(|restitution| format!(" :restitution {}", format_number(restitution))));
+        text.extend(rolling_friction.map(|length| format!(" :rolling-friction {}", format_number(length))));
         text.extend(color.map(|color| format!(" :color {}", show_vector(color))));
         format!("({text})")
     }

@@ -16,6 +16,7 @@ const YIELDING: &str = "center-of-mass effort hold-pose inertia-tensor pose quat
     int interleave intersection join just-pressed juxt keep letfn lower-case move-toward parse-double parse-long \
     partial rand-int rand-nth read-data reduce-kv reflect repeatedly replace select-keys set set-data set? shuffle \
     smoothstep some-> some->> spawn-on split split-lines spy starts-with? subs subset? tagged? tags trim union \
+    couple gear pulley set-joint \
     update-data upper-case when-not wrap-angle zipmap";
 
 impl Resolver<'_, '_> {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::rigid::BodyMotion;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::character::Reactions;
-use crate::physics::{BodyId, BodyKind, JointId, LoadKind, Screw, Wrench};
+use crate::physics::{BodyId, BodyKind, CouplingId, JointId, LoadKind, Screw, Wrench};
 
 /// The relative error of the solver's impulses. A remainder within it is put down to them.
 const SOLVER_ERROR: f64 = 5e-3;
@@ -26,6 +26,7 @@ pub enum WorldCause {
     Damping,
     Contact(BodyId),
     Joint(JointId),
+    Coupling(CouplingId),
     /// The body's own locked axes.
     Lock,
     /// Whatever else it takes to account for the body's motion.
@@ -155,6 +156,8 @@ impl RapierWorld {
         loads.extend(contacts.map(|(other, load)| (WorldCause::Contact(other), load)));
         let joints = self.joints_of(body).iter();
         loads.extend(joints.map(|&joint| (WorldCause::Joint(joint), self.joint_load_on(joint, body))));
+        let couplings = self.couplings_on(body).into_iter();
+        loads.extend(couplings.map(|id| (WorldCause::Coupling(id), self.coupling_load_on(id, body))));
 
         // A kinematic body gets its velocity outside the solver, and only its recorded acceleration includes that.
         let acceleration =

@@ -170,6 +170,7 @@ impl RapierWorld {
     pub(super) fn apply_settings(&mut self, id: BodyId) {
         self.remove_pairs(id);
         self.softs.note_change(id);
+        self.couplings.is_stale |= self.state(id).jointed;
         let locks = self.locks(id);
         let BodyRecord { settings, mass, groups, shapes, .. } =
             &self.bodies.get(id.key()).expect("callers check that a body exists").item;

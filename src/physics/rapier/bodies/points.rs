@@ -47,6 +47,10 @@ impl RapierWorld {
         self.position(body) + self.rotation(body) * at
     }
 
+    pub fn point_body(&self, id: PointId) -> BodyId {
+        self.points.get(id.key()).expect("callers check that a point exists").item.body
+    }
+
     /// Every point, in the order made.
     pub fn points(&self) -> Vec<PointId> {
         self.points.keys().into_iter().map(PointId::from_key).collect()

@@ -40,7 +40,9 @@ impl RapierWorld {
             JointKind::Hinge(_) | JointKind::Slider(_) | JointKind::Weld | JointKind::BallLimits(_) => true,
             JointKind::Ball | JointKind::Tether { .. } | JointKind::Spring { .. } => false,
         };
-        let turns = self.joints_of(body).iter().filter(holds).map(turns).reduce(|one, other| one || other)?;
+        let turns = self.joints_of(body).iter().filter(holds).map(turns).reduce(|one, other| one || other);
+        let slack = if is_swinging { f64::INFINITY } else { travel.length() };
+        let turns = turns.or_else(|| self.has_taut_rope(body, slack).then_some(false))?;
         Some(Coupling::Held { turns })
     }
 

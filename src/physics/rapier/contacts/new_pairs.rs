@@ -3,7 +3,7 @@
 //! Shapes that do not overlap have few neighbours each. Thousands that do, as after a mistake in units, would make
 //! millions of pairs. So candidates are counted before any pair is made, and past the limit those bodies are frozen.
 
-use super::pair::Pair;
+use super::pair::{Pair, Rolling};
 use super::surfaces::Surfaces;
 use super::{Pairs, key};
 use crate::physics::rapier::RapierWorld;
@@ -62,6 +62,15 @@ impl RapierWorld {
             body.shapes[part.shape_index as usize].coefficients(&body.settings)
         });
         let mut pair = Pair::new(indices, parts, first.0.min(second.0), first.1.max(second.1));
+        let [first, second] = parts.map(|part| {
+            let body = self.body(part.body);
+            body.shapes[part.shape_index as usize]
+                .material()
+                .rolling_friction
+                .unwrap_or(body.settings.rolling_friction)
+        });
+        let length = first.max(second);
+        pair.rolling = (length > 0.0).then(|| Box::new(Rolling { length, ..Rolling::default() }));
         pair.surfaces = Surfaces::between(pair.bodies.map(|body| self.settings(body)));
         pair
     }

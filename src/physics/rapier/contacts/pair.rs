@@ -73,6 +73,18 @@ impl ContactLoad {
     }
 }
 
+/// A pair's resistance to rolling and to twisting.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Rolling {
+    /// The greatest torque for each newton of normal force.
+    pub length: f64,
+    /// The axis of twisting in the last solve.
+    pub normal: DVec3,
+    /// As a point's `force` and `applied`.
+    pub torque: DVec3,
+    pub applied: DVec3,
+}
+
 /// The relative pose at which the narrow phase last ran.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct CachedPose {
@@ -91,6 +103,7 @@ pub struct Pair {
     pub bodies: [BodyId; 2],
     pub friction: f64,
     pub restitution: f64,
+    pub rolling: Option<Box<Rolling>>,
     pub surfaces: Option<Box<Surfaces>>,
     /// The length against which its gaps count as small or large: about the thinner shape's half thickness.
     pub size: f64,
@@ -119,6 +132,7 @@ impl Pair {
             bodies: order.map(|side| parts[side].body),
             friction,
             restitution,
+            rolling: None,
             surfaces: None,
             size: parts[0].thickness.min(parts[1].thickness).min(radius / 2.0).max(radius / 50.0),
             points: Vec::new(),

@@ -35,6 +35,10 @@ impl JointImpulses {
         }
     }
 
+    pub fn passive(&self) -> [Screw; 2] {
+        self.passive
+    }
+
     pub fn add(&mut self, linear: DVec3, angular: DVec3, ends_inner_step: bool) {
         self.pending = self.pending + Screw { linear, angular };
         if ends_inner_step {

@@ -118,9 +118,13 @@ impl RapierWorld {
         Some(side)
     }
 
-    /// An estimate of the effective mass, or for a hinge the effective inertia, along a joint's coordinate: that of
-    /// its two sides, each taken as rigid, in series.
+    /// An estimate of the effective mass, or for a hinge the effective inertia, along a joint's coordinate.
     pub(in crate::physics::rapier) fn driven_inertia(&self, id: JointId) -> f64 {
+        self.own_inertia(id) + self.reflected_inertia(id)
+    }
+
+    /// The same without its couplings: that of its two sides, each taken as rigid, in series.
+    pub(super) fn own_inertia(&self, id: JointId) -> f64 {
         let joint = self.joint(id);
         let [pivot, own] = self.frames(joint);
         if joint.settings.kind.anchor().is_some() {

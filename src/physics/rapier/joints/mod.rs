@@ -2,16 +2,21 @@
 //! constrain those frames, in maximal coordinates. `step::joint_rows` turns the equations into rows for the solver,
 //! and [`drives`] adds motors.
 
+mod changes;
+pub mod couplings;
 pub mod drives;
 pub mod equations;
 mod failures;
+pub mod gearing;
 mod loads;
 pub mod mechanism;
+pub mod ropes;
 pub mod shaft_overrides;
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use self::changes::Reel;
 use self::equations::{Equations, JointFrame};
 pub use self::loads::JointImpulses;
 use self::loads::MeanLoad;
@@ -43,6 +48,7 @@ pub struct JointMemory {
     pub stretches: [f64; RowRole::COUNT],
     /// The steady force through it.
     pub tension: f64,
+    pub reel: Reel,
 }
 
 impl JointRecord {
@@ -106,6 +112,7 @@ impl RapierWorld {
     }
 
     pub(super) fn remove_joints_of(&mut self, body: BodyId) {
+        self.drop_couplings(self.ropes_on(body).to_vec());
         let mut neighbours = Vec::new();
         while let Some(&joint) = self.body(body).joints.last() {
             neighbours.extend(self.detach(joint).and_then(|joint| joint.across(body)));
@@ -114,6 +121,7 @@ impl RapierWorld {
     }
 
     fn detach(&mut self, id: JointId) -> Option<JointRecord> {
+        self.drop_couplings(self.couplings_of(id).to_vec());
         let joint = self.joints.remove(id.key())?.item;
         self.refilter(joint.settings.body);
         for body in joint.bodies() {
@@ -121,7 +129,7 @@ impl RapierWorld {
             if let Some(place) = joints.iter().rposition(|&held| held == id) {
                 joints.remove(place);
             }
-            self.state_mut(body).jointed = !self.body(body).joints.is_empty();
+            self.state_mut(body).jointed = self.is_jointed(body);
 
             self.wake(body);
         }

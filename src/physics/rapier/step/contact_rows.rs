@@ -13,7 +13,7 @@ use crate::physics::rapier::contacts::broad_phase::{BodyPart, BroadPhase};
 use crate::physics::rapier::contacts::pair::{ContactPoint, Pair};
 
 /// A contact's penalty, as a multiple of its island's mass. Each iteration leaves at most one part in this of an error.
-const PENALTY: f64 = 100.0;
+pub const PENALTY: f64 = 100.0;
 /// Baumgarte stabilisation: the fraction of a penetration that is corrected in a step, and the maximum speed, in m/s.
 const BAUMGARTE: (f64, f64) = (0.25, 3.0);
 /// The maximum speculative distance of a body without CCD, in metres.
@@ -62,7 +62,7 @@ fn turning_acceleration(
         + point.normal * first.before.spin.cross(point.normal).dot(sliding)
 }
 
-fn directions(normal: DVec3) -> [DVec3; 3] {
+pub fn directions(normal: DVec3) -> [DVec3; 3] {
     let (first, second) = normal.any_orthonormal_pair();
     [normal, first, second]
 }
@@ -102,6 +102,7 @@ impl Island {
                 true => body.inertia.gyroscopic_acceleration(&body.before, &body.scale),
                 false => DVec3::ZERO,
             });
+            let penalty = PENALTY * (self.mass + bodies[0].geared_mass + bodies[1].geared_mass);
             for (place, point) in pair.points.iter().enumerate() {
                 if !self.takes_part(entry, point, phase, h) {
                     continue;
@@ -125,7 +126,7 @@ impl Island {
                 let first = self.problem.rows.len();
                 for &direction in &directions(point.normal)[..if pair.friction > 0.0 { 3 } else { 1 }] {
                     let jacobian = Jacobian::along(direction, arms);
-                    let mut row = Row::new(&jacobian, scales, direction.dot(velocity), PENALTY * self.mass);
+                    let mut row = Row::new(&jacobian, scales, direction.dot(velocity), penalty);
                     (row.bias, row.impulse) = (direction.dot(drift), direction.dot(guess));
                     if phase == RowPhase::Velocity {
                         row.applied = direction.dot(point.applied);
@@ -150,6 +151,9 @@ impl Island {
             }
             let solved = entry.bodies.map(|body| if self.bodies[body].is_dynamic { body } else { 0 });
             self.problem.end_block(solved, Some(pair.friction), index);
+            if pair.rolling.is_some() {
+                self.push_rolling_rows(index, phase, h);
+            }
         }
     }
 
@@ -176,8 +180,13 @@ impl Island {
                 entry.pair.points.iter_mut().for_each(|point| point.applied = DVec3::ZERO);
             }
         }
+        for block in 0..self.problem.blocks.len() {
+            if self.problem.blocks[block].is_rolling {
+                self.note_rolling_impulses(block, phase, h);
+            }
+        }
         let mut places = self.contact_rows.iter();
-        for block in self.problem.blocks.iter().filter(|block| block.is_contact) {
+        for block in self.problem.blocks.iter().filter(|block| block.is_contact && !block.is_rolling) {
             let entry = &mut self.pairs[block.source];
             let (centers, stride) =
                 (entry.bodies.map(|body| self.bodies[body].motion.center), block.stride());

@@ -139,6 +139,7 @@ impl Island {
         self.solver.solve(&mut self.problem, TOLERANCE, |_, _| {});
         self.apply_solution();
         self.note_joint_impulses(RowPhase::Impact, h);
+        self.note_coupling_impulses(RowPhase::Impact, h);
         self.note_contact_impulses(RowPhase::Impact, h);
     }
 

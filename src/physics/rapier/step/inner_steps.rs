@@ -138,7 +138,13 @@ impl Island {
                 follow(frequency, turn).max(follow(decay, 4.0 * turn))
             }
         };
-        self.joints.iter().map(of).fold(0.0, f64::max)
+        let of = |joint: &IslandJoint| {
+            let gain = joint.motor.map(|motor| motor.gain).filter(|gain| gain.is_finite()).unwrap_or(0.0);
+            rate((joint.spring.stiffness, joint.spring.damping + gain), joint.inverse_inertia)
+        };
+        let couplings =
+            self.couplings.iter().map(|coupling| rate(coupling.gains(), coupling.inverse_inertia));
+        self.joints.iter().map(of).chain(couplings).fold(0.0, f64::max)
     }
 
     fn shape_rate(&self, shapes: &BroadPhase) -> f64 {

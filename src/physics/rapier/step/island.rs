@@ -11,6 +11,7 @@
 use glam::{DVec3, Vec3};
 
 use super::contact_rows::IslandPair;
+use super::coupling_rows::{CouplingRow, IslandCoupling, add_coupling_curvature};
 use super::joint_rows::{IslandJoint, JointRow, add_curvature};
 use super::solver::{ConstraintProblem, ConstraintSolver};
 use crate::physics::rapier::bodies::loads::{LoadRamp, Pulse};
@@ -57,6 +58,8 @@ pub struct IslandBody {
     pub slack: f64,
     pub has_ccd: bool,
     pub is_jointed: bool,
+    /// About the mass that its couplings add at its rim.
+    pub geared_mass: f64,
     /// Whether a contact gave it an impulse in the last inner step.
     pub is_supported: bool,
 
@@ -115,6 +118,7 @@ pub struct Island {
     /// The first is the world itself.
     pub bodies: Vec<IslandBody>,
     pub joints: Vec<IslandJoint>,
+    pub couplings: Vec<IslandCoupling>,
     pub pairs: Vec<IslandPair>,
     /// Each with the place of its body.
     pub pulses: Vec<(usize, Pulse)>,
@@ -143,6 +147,7 @@ pub struct Island {
     pub solver: ConstraintSolver,
     /// What each row stands for. Those of joints come first.
     pub joint_rows: Vec<JointRow>,
+    pub coupling_rows: Vec<CouplingRow>,
     /// For each normal row, the index of its point in its pair.
     pub contact_rows: Vec<usize>,
     pub narrow_phase: NarrowPhase,
@@ -158,6 +163,7 @@ impl Island {
         self.bodies.clear();
         self.bodies.push(IslandBody::new(BodyId::NONE, BodyMotion::default()));
         self.joints.clear();
+        self.couplings.clear();
         self.pulses.clear();
         (self.dt, self.time, self.inner_steps, self.needed_steps) = (dt, 0.0, 1.0, 1.0);
     }
@@ -259,6 +265,7 @@ impl Island {
     pub fn build_rows(&mut self, phase: RowPhase, h: f64) {
         self.problem.clear();
         self.push_joint_rows(phase, h);
+        self.push_coupling_rows(phase, h);
         self.push_contact_rows(phase, h);
     }
 
@@ -282,14 +289,16 @@ impl Island {
         }
         self.build_rows(RowPhase::Position, h);
         let tolerance = self.tolerance();
-        let Self { bodies, joints, joint_rows, predicted, .. } = self;
+        let Self { bodies, joints, joint_rows, couplings, coupling_rows, predicted, .. } = self;
         // A joint's equations are not linear, so each row's bias gets what the coming move adds beyond its Jacobian.
         add_curvature(bodies, joints, joint_rows, None, h, predicted, &mut self.problem.rows);
+        add_coupling_curvature(bodies, joints, (couplings, coupling_rows), None, h, &mut self.problem.rows);
 
         let is_iterative = !self.solver.is_affordable(&self.problem, h) && self.leave_contacts_to_substeps(h);
-        let Self { bodies, joints, joint_rows, predicted, .. } = self;
+        let Self { bodies, joints, joint_rows, couplings, coupling_rows, predicted, .. } = self;
         let has_converged = self.solver.solve(&mut self.problem, tolerance, |change, rows| {
             add_curvature(bodies, joints, joint_rows, Some(change), h, predicted, rows);
+            add_coupling_curvature(bodies, joints, (couplings, coupling_rows), Some(change), h, rows);
         });
         self.apply_solution();
         if self.is_too_long(h, has_converged) {
@@ -298,6 +307,7 @@ impl Island {
         }
         self.note_kicks();
         self.note_joint_impulses(RowPhase::Position, h);
+        self.note_coupling_impulses(RowPhase::Position, h);
         self.note_contact_impulses(RowPhase::Position, h);
         Some(is_iterative)
     }
@@ -364,6 +374,7 @@ impl Island {
         self.apply_solution();
         self.note_kicks();
         self.note_joint_impulses(RowPhase::Velocity, h);
+        self.note_coupling_impulses(RowPhase::Velocity, h);
         self.note_contact_impulses(RowPhase::Velocity, h);
     }
 

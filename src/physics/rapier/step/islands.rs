@@ -17,7 +17,7 @@ use crate::physics::rapier::contacts::touches::RELEASE;
 use crate::physics::rapier::joints::JointMemory;
 use crate::physics::rapier::joints::drives::MotorTarget;
 use crate::physics::rapier::joints::equations::{JointFrame, Linkage, turn_x_to};
-use crate::physics::{BodyId, JointId, JointKind, Screw, StepReport, World};
+use crate::physics::{BodyId, CouplingId, JointId, JointKind, Screw, StepReport, World};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 
 const MAX_PASSES: usize = 8;
@@ -49,11 +49,13 @@ pub struct IslandSearch {
     /// By the index of the body.
     marks: Vec<BodyMark>,
     /// The number of the search with which this pass began.
-    pass: u64,
+    pub(super) pass: u64,
     /// The pairs whose shapes have come near enough to touch in this step.
     pub near: Vec<u32>,
     /// The joints that have been solved in this step, each with its reading at the end of it.
     pub readings: Vec<(JointId, f64)>,
+    /// The couplings that the search of one island has met.
+    pub(super) couplings: Vec<CouplingId>,
     strayed: Vec<BodyId>,
     overloaded: Vec<(JointId, f64)>,
     seeds: Vec<BodyId>,
@@ -103,6 +105,7 @@ impl RapierWorld {
                     // A spring cannot have stopped anything dead, so its step stands.
                     let is_rigid = self.joint(joint).settings.kind.linkage() != Linkage::Elastic;
                     seeds.extend(self.joint(joint).bodies().filter(|_| is_rigid));
+                    seeds.extend(self.bodies_coupled_to(joint));
                     self.break_joint(joint, force, report);
                 }
             }
@@ -137,6 +140,7 @@ impl RapierWorld {
             for place in 0..self.body(body).joints.len() {
                 self.wake_joint(self.body(body).joints[place]);
             }
+            self.wake_coupled_to(body);
             for place in (0..self.pairs.indices_of(body).len()).rev() {
                 let index = self.pairs.indices_of(body)[place];
                 let other = self.pairs.slot(index).across(body);
@@ -176,12 +180,13 @@ impl RapierWorld {
             }
             next += 1;
         }
+        self.gather_couplings(search);
         search.island.inner_steps = search.island.inner_steps.max(self.substeps.into());
         search.island.prepare();
     }
 
     /// Adds a body to the island, unless it is there already. Returns its index.
-    fn admit(&mut self, search: &mut IslandSearch, id: BodyId) -> usize {
+    pub(super) fn admit(&mut self, search: &mut IslandSearch, id: BodyId) -> usize {
         let (mark, island) = (&mut search.marks[id.index as usize], &mut search.island);
         if std::mem::replace(&mut mark.search, self.searches) == self.searches {
             return mark.place;
@@ -224,6 +229,7 @@ impl RapierWorld {
         if !self.state(body).jointed {
             return;
         }
+        self.follow_couplings(search, |world| world.ropes_on(body));
         for index in 0..self.body(body).joints.len() {
             let (id, pass) = (self.body(body).joints[index], search.pass);
             if std::mem::replace(&mut self.joint_mut(id).visited_in, pass) == pass {
@@ -241,7 +247,10 @@ impl RapierWorld {
             if solved.spring.acts() || motor.is_some_and(|motor| motor.gain.is_finite()) {
                 solved.inverse_inertia = self.driven_inertia(id).recip();
             }
+            solved.geared_inertia = self.reflected_inertia(id);
+            solved.limit_speeds = joint.memory.reel.rewind(&mut solved.limits[0], self.steps, self.dt);
             search.island.joints.push(solved);
+            self.follow_couplings(search, |world| world.couplings_of(id));
         }
     }
 
@@ -362,10 +371,13 @@ impl RapierWorld {
 
         if !island.joints.is_empty() {
             island.note_stretches();
+            island.note_coupling_stretches();
+            self.keep_coupling_outcomes(island);
+            let joints = &island.joints[..island.joints.partition_point(|joint| !joint.is_gauge)];
             let max_impulse = island.pairs.iter().map(|entry| entry.pair.load.pressed).fold(0.0, f64::max);
-            self.keep_joint_outcomes(&island.joints, &mut search.readings);
-            self.find_overloads(&island.joints, &mut search.overloaded);
-            self.find_conflict(&island.joints, max_impulse, report);
+            self.keep_joint_outcomes(joints, &mut search.readings);
+            self.find_overloads(joints, &mut search.overloaded);
+            self.find_conflict(joints, max_impulse, report);
         }
         for IslandPair { index, pair, .. } in island.pairs.drain(..) {
             self.pairs.slot_mut(index).give_back(pair);
@@ -458,7 +470,7 @@ impl RapierWorld {
     }
 }
 
-fn island_joint(
+pub(super) fn island_joint(
     joint: Option<(JointId, JointKind)>,
     bodies: [usize; 2],
     frames: [JointFrame; 2],

@@ -14,17 +14,17 @@ use crate::physics::rapier::joints::{JointImpulses, JointMemory};
 use crate::physics::{JointId, JointKind, JointSpring};
 
 /// The penalties of a lock and of a row with bounds, as multiples of the island's mass or moment of inertia.
-const LOCK_PENALTY: f64 = 1e5;
-const BOUNDED_PENALTY: f64 = 1e3;
+pub const LOCK_PENALTY: f64 = 1e5;
+pub const BOUNDED_PENALTY: f64 = 1e3;
 /// The fraction of a lock's last force that is used for warm starting. Dropping the rest lets redundant joints shed
 /// any stress that they only put on each other.
-const WARM_START: f64 = 0.9;
+pub const WARM_START: f64 = 0.9;
 /// A joint's deflection under its island's ordinary loads, and its maximum elastic deflection. Both are in radians,
 /// or fractions of the island's size.
-const STRETCH: (f64, f64) = (1e-7, 2e-3);
+pub const STRETCH: (f64, f64) = (1e-7, 2e-3);
 /// An error beyond its stretch comes from placing a body. Above this size, in the same units, it is projected out,
 /// since a spring would turn it into energy.
-const SMALL_ERROR: f64 = 1e-6;
+pub const SMALL_ERROR: f64 = 1e-6;
 /// The acceleration, in m/s², that counts as ordinary for any island, and for one with a motor.
 const MIN_ACCELERATION: [f64; 2] = [1.0, 100.0];
 const MAX_PROJECTIONS: usize = 32;
@@ -43,10 +43,16 @@ pub struct IslandJoint {
     /// From their centres of mass.
     pub frames: [JointFrame; 2],
     pub limits: [[f64; 2]; 2],
+    /// How fast the limits of its first coordinate move.
+    pub limit_speeds: [f64; 2],
     pub friction: f64,
     pub spring: JointSpring,
     /// An estimate of the inverse of the inertia that its spring and motor move.
     pub inverse_inertia: f64,
+    /// The part of that inertia which its couplings add.
+    pub geared_inertia: f64,
+    /// Whether it is there only for a coupling to measure. Such joints come last.
+    pub is_gauge: bool,
     pub motor: Option<MotorTarget>,
     pub equations: Equations,
     pub memory: JointMemory,
@@ -100,7 +106,7 @@ pub struct JointRow {
 }
 
 impl IslandJoint {
-    fn equations_at(&self, motions: [&BodyMotion; 2], near: f64) -> Equations {
+    pub fn equations_at(&self, motions: [&BodyMotion; 2], near: f64) -> Equations {
         match &self.joint {
             Some((_, kind)) => Equations::new(kind, &self.frames, motions, near),
             None => Equations::about(self.frames[0].axis()),
@@ -175,7 +181,9 @@ pub fn add_curvature(
         let speed = |equation: &Equation| equation.jacobian.speed(motions.each_ref());
         let near = joint.equations.coordinates().first().map_or(0.0, |free| free.value + speed(free) * h);
         let later = joint.equations_at(joint.bodies.map(|body| &predicted[body]), near);
-        for (meaning, row) in meanings.iter().zip(&mut rows).filter(|_| joint.joint.is_some()) {
+        for (meaning, row) in
+            meanings.iter().zip(&mut rows).filter(|_| joint.joint.is_some() && !joint.is_gauge)
+        {
             let now = meaning.role.equation(&joint.equations);
             row.bias = meaning.bias + (meaning.role.equation(&later).value - now.value) / h - speed(now);
         }
@@ -183,7 +191,7 @@ pub fn add_curvature(
 }
 
 impl Island {
-    fn size(&self) -> f64 {
+    pub(super) fn size(&self) -> f64 {
         (self.moment / self.mass).sqrt()
     }
 
@@ -192,11 +200,13 @@ impl Island {
             return;
         }
         self.update_joints(0.0);
+        self.add_coupling_loads();
         self.joint_stiffness = self.ordinary_force() / (STRETCH.0 * self.size());
         let mut last = f64::INFINITY;
         for _ in 0..MAX_PROJECTIONS {
             let size = self.size();
             let error = self.joints.iter().map(|joint| joint.error(size)).fold(0.0, f64::max);
+            let error = self.couplings.iter().map(|it| it.error(&self.joints, size)).fold(error, f64::max);
             if error <= SMALL_ERROR || (error > 0.999 * last && error < 1.001 * last) {
                 break;
             }
@@ -276,7 +286,9 @@ impl Island {
 
     /// Finds the joints' equations anew, once the bodies have moved on by `h`.
     pub(super) fn update_joints(&mut self, h: f64) {
+        self.update_couplings(h);
         for joint in &mut self.joints {
+            joint.limits[0] = [0, 1].map(|end| joint.limits[0][end] + joint.limit_speeds[end] * h);
             let motions = joint.bodies.map(|body| &self.bodies[body].motion);
             let speed =
                 joint.equations.coordinates().first().map_or(0.0, |free| free.jacobian.speed(motions));
@@ -332,6 +344,7 @@ impl Island {
             }
             false => (self.mass, self.size()),
         };
+        let inertia = inertia + if matches!(role, RowRole::Lock(_)) { 0.0 } else { joint.geared_inertia };
         let (applied, small) = (joint.applied[role.slot()], SMALL_ERROR * unit);
         // Seen from either end, a limit's gap is positive while it is open.
         let mut limit = (0.0, 1.0);
@@ -387,6 +400,9 @@ impl Island {
                     RowPhase::Projection if violation == 0.0 => row.bias = room,
                     RowPhase::Projection => row.bias = violation - joint.memory.stretches[role.slot()],
                     RowPhase::Impact => {}
+                }
+                if let (RowRole::Limit(0, end), false) = (role, phase == RowPhase::Projection) {
+                    row.bias -= joint.limit_speeds[end];
                 }
             }
             RowRole::Friction => row.bounds = within(joint.friction * time),

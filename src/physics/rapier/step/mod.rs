@@ -1,9 +1,11 @@
 //! One step of the world, in stages: loads, the broad phase, the islands, and then events and sleeping. [`islands`]
 //! finds the bodies that act on each other, and each [`island`] crosses the step by itself, in as many
-//! [`inner_steps`] as it needs. [`joint_rows`] and [`contact_rows`] state its constraints for the [`solver`], and
-//! [`impacts`] is its continuous collision detection (CCD).
+//! [`inner_steps`] as it needs. [`joint_rows`], [`coupling_rows`], [`contact_rows`] and [`rolling_rows`] state its
+//! constraints for the [`solver`], and [`impacts`] is its continuous collision detection (CCD).
 
 mod contact_rows;
+mod coupling_links;
+mod coupling_rows;
 mod impacts;
 mod inner_steps;
 pub mod island;
@@ -11,6 +13,7 @@ mod islands;
 pub mod joint_rows;
 #[cfg(feature = "parallel")]
 mod parallel;
+mod rolling_rows;
 mod sleep;
 pub mod solver;
 
@@ -30,6 +33,7 @@ impl RapierWorld {
         let mut scratch = self.scratch.0.take().unwrap_or_default();
 
         // Loads: motors, scripts, characters and fluids.
+        self.reflect_inertias();
         self.engage_drives();
         self.gather_loads(report);
         let mut characters = self.move_characters();
@@ -51,6 +55,7 @@ impl RapierWorld {
         // Events, work and sleeping.
         self.follow_kinematic_bodies(&mut scratch);
         self.credit_drives();
+        self.credit_coupling_drives();
         self.follow_softs(report);
         if !self.awake.is_empty() || !self.placed.is_empty() {
             self.update_touches(&scratch.near, &characters.kicks, report);

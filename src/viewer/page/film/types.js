@@ -43,7 +43,7 @@
 
 /**
  * @typedef {object} Joint
- * @property {"hinge" | "slider" | "weld" | "ball" | "tether" | "spring"} kind
+ * @property {"hinge" | "slider" | "weld" | "ball" | "tether" | "spring" | "pulley"} kind
  * @property {Vec3} a Its anchors, in the world.
  * @property {Vec3} b
  * @property {Vec3 | null} axis

@@ -10,7 +10,8 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 
-use super::{Block, ConstraintProblem, Row, Vec6, add_scaled};
+use super::wide::WideRows;
+use super::{Block, ConstraintProblem, Row, Vec6, add_scaled, rolling_bound};
 
 pub const SUBSTEPS: usize = 8;
 /// A contact's natural frequency, as a fraction of the rate of substeps. At a half, piles jitter.
@@ -52,6 +53,41 @@ fn solve_friction(rows: &mut [Row], bound: f64, velocities: &mut [Vec6; 2]) {
     set_impulse(second, impulse.y, velocities);
 }
 
+fn solve_wide(block: &Block, wide: &WideRows, rows: &mut [Row], velocities: &mut [Vec6]) {
+    for row in &mut rows[block.rows.clone()] {
+        let error = row.speed + row.bias + wide.rate(block.source, velocities) + row.compliance * row.impulse;
+        let mass = row.effective_mass / (1.0 + row.effective_mass * row.compliance);
+        let impulse = row.clamp(row.impulse - error * mass);
+        wide.push(block.source, impulse - std::mem::replace(&mut row.impulse, impulse), velocities);
+    }
+}
+
+fn solve_rolling(blocks: &[Block], index: usize, rows: &mut [Row], velocities: &mut [Vec6]) {
+    let (block, bound) = (&blocks[index], rolling_bound(blocks, index, rows));
+    let (rows, mut pair) = (&mut rows[block.rows.clone()], block.read(velocities));
+    solve_row(&mut rows[0], &mut pair);
+    solve_friction(&mut rows[1..], bound, &mut pair);
+    block.write(pair, velocities);
+}
+
+/// Solves a block if it is wide or of rolling resistance, and returns whether it is.
+#[inline(always)]
+fn solve_special(
+    blocks: &[Block],
+    index: usize,
+    wide: &WideRows,
+    rows: &mut [Row],
+    velocities: &mut [Vec6],
+) -> bool {
+    let block = &blocks[index];
+    if block.is_wide {
+        solve_wide(block, wide, rows, velocities);
+    } else if block.is_rolling {
+        solve_rolling(blocks, index, rows, velocities);
+    }
+    block.is_wide || block.is_rolling
+}
+
 fn warm_start<'a>(blocks: impl Iterator<Item = &'a Block>, rows: &[Row], velocities: &mut [Vec6]) {
     for block in blocks {
         let mut pair = block.read(velocities);
@@ -64,11 +100,15 @@ fn warm_start<'a>(blocks: impl Iterator<Item = &'a Block>, rows: &[Row], velocit
 
 /// Sweeps over the direct blocks, with no substeps.
 pub fn solve(problem: &mut ConstraintProblem, sweeps: usize) {
-    let ConstraintProblem { rows, blocks, unconstrained, change, .. } = problem;
-    let direct = || blocks.iter().filter(|block| block.is_direct);
+    let ConstraintProblem { rows, blocks, wide, unconstrained, change, .. } = problem;
+    let direct = || blocks.iter().enumerate().filter(|(_, block)| block.is_direct);
     change.copy_from_slice(unconstrained);
-    warm_start(direct(), rows, change);
-    for block in (0..sweeps).flat_map(|_| direct()) {
+    warm_start(direct().map(|(_, block)| block), rows, change);
+    wide.push_all(|row| rows[row].impulse, change);
+    for (index, block) in (0..sweeps).flat_map(|_| direct()) {
+        if solve_special(blocks, index, wide, rows, change) {
+            continue;
+        }
         let mut velocities = block.read(change);
         for rows in rows[block.rows.clone()].chunks_exact_mut(block.stride()) {
             solve_row(&mut rows[0], &mut velocities);
@@ -104,7 +144,7 @@ impl Substepper {
     /// feel them, and are left to be solved exactly.
     pub fn run(&mut self, problem: &mut ConstraintProblem, h: f64) {
         let (count, substep) = (SUBSTEPS as f64, h / SUBSTEPS as f64);
-        let ConstraintProblem { rows, blocks, unconstrained, .. } = problem;
+        let ConstraintProblem { rows, blocks, wide, unconstrained, .. } = problem;
         self.given.clear();
         for block in blocks.iter().filter(|block| block.is_direct) {
             self.given.extend_from_slice(&rows[block.rows.clone()]);
@@ -126,6 +166,7 @@ impl Substepper {
             .zip(&self.half_kicks)
             .for_each(|(u, kick)| add_scaled(u, 2.0 / count, kick));
         warm_start(blocks.iter(), rows, &mut self.velocities);
+        wide.push_all(|row| rows[row].impulse, &mut self.velocities);
 
         for index in 0..SUBSTEPS {
             if index > 0 {
@@ -135,21 +176,26 @@ impl Substepper {
                     *now = std::array::from_fn(|axis| 2.0 * now[axis] - before[axis]);
                 }
             }
-            self.push_apart(blocks, rows, index as f64 * substep, substep);
+            self.push_apart(blocks, wide, rows, index as f64 * substep, substep);
             self.displacements.iter_mut().zip(&self.velocities).for_each(|(x, u)| add_scaled(x, substep, u));
             self.note_direct_share(blocks, rows, 1.0 / count);
-            self.relax(blocks, rows, (index + 1) as f64 * substep, substep);
+            self.relax(blocks, wide, rows, (index + 1) as f64 * substep, substep);
             self.note_direct_share(blocks, rows, (count - 1.0 - index as f64) / count);
         }
         self.split(problem, h);
     }
 
-    fn push_apart(&mut self, blocks: &[Block], rows: &mut [Row], time: f64, substep: f64) {
+    fn push_apart(&mut self, blocks: &[Block], wide: &WideRows, rows: &mut [Row], time: f64, substep: f64) {
         let turn = TAU * CONTACT_FREQUENCY;
         let damped = 2.0 * CONTACT_DAMPING_RATIO + turn;
         let (push_rate, give) = (turn / (damped * substep), (1.0 + turn * damped).recip());
         let rate = substep.recip();
-        for block in blocks {
+        // Rolling resistance waits for the second sweep, as friction does.
+        for block in blocks.iter().filter(|block| !block.is_rolling) {
+            if block.is_wide {
+                solve_wide(block, wide, rows, &mut self.velocities);
+                continue;
+            }
             let (mut velocities, moved) = (block.read(&self.velocities), block.read(&self.displacements));
             for row in rows[block.rows.clone()].iter_mut().step_by(block.stride()) {
                 if !block.is_contact {
@@ -171,9 +217,13 @@ impl Substepper {
         }
     }
 
-    fn relax(&mut self, blocks: &[Block], rows: &mut [Row], time: f64, substep: f64) {
+    fn relax(&mut self, blocks: &[Block], wide: &WideRows, rows: &mut [Row], time: f64, substep: f64) {
         let rate = substep.recip();
-        for block in blocks {
+        for (index, block) in blocks.iter().enumerate() {
+            if solve_special(blocks, index, wide, rows, &mut self.velocities) {
+                block.rows.clone().for_each(|row| self.totals[row] += rows[row].impulse);
+                continue;
+            }
             let (mut velocities, moved) = (block.read(&self.velocities), block.read(&self.displacements));
             let (rows, totals) = (&mut rows[block.rows.clone()], &mut self.totals[block.rows.clone()]);
             let stride = block.stride();
@@ -209,11 +259,16 @@ impl Substepper {
 
     /// Splits each body's change of velocity into a part before it moves and a part after.
     fn split(&mut self, problem: &mut ConstraintProblem, h: f64) {
-        let ConstraintProblem { rows, blocks, unconstrained, .. } = problem;
+        let ConstraintProblem { rows, blocks, wide, unconstrained, .. } = problem;
         // Each substep moves a body at its final velocity, which would take one in free fall too far.
         unconstrained.fill(Vec6::default());
         for block in blocks.iter().filter(|block| self.totals[block.rows.clone()].iter().any(|it| *it != 0.0))
         {
+            if block.is_wide {
+                for (body, _) in wide.terms(block.source) {
+                    unconstrained[*body] = self.displacements[*body].map(|part| part / h);
+                }
+            }
             block.write(
                 block.read(&self.displacements).map(|moved| moved.map(|part| part / h)),
                 unconstrained,
@@ -231,6 +286,10 @@ impl Substepper {
             for (index, given) in block.rows.clone().zip(&mut given) {
                 given.push(-given.applied, &mut early);
                 given.push(-self.totals[index], &mut whole);
+                if block.is_wide {
+                    wide.push(block.source, -given.applied, unconstrained);
+                    wide.push(block.source, -self.totals[index], &mut self.late_changes);
+                }
                 rows[index] = Row { applied: 0.0, ..*given };
             }
             block.write(early, unconstrained);

@@ -5,12 +5,13 @@
 //! [`MassScale`]), so that the answer is simply the nearest velocity u that meets all rows.
 //!
 //! [`newton`] solves it to convergence, whatever the ratios of mass. A large pile would cost too much that way, so
-//! its contacts go to [`gauss_seidel`] instead. A gear or a pulley would be one more row, and armature a row with
-//! compliance.
+//! its contacts go to [`gauss_seidel`] instead. The rows of a gear or a pulley span more than two bodies, and are
+//! [`wide`].
 
 mod cholesky;
 mod gauss_seidel;
 mod newton;
+mod wide;
 
 use std::ops::Range;
 
@@ -19,6 +20,7 @@ use glam::DVec3;
 pub use self::gauss_seidel::SUBSTEPS;
 use self::gauss_seidel::Substepper;
 use self::newton::Newton;
+use self::wide::WideRows;
 use crate::physics::rapier::bodies::rigid::{BodyMotion, MassScale};
 
 pub type Vec6 = [f64; 6];
@@ -104,6 +106,11 @@ impl Row {
             scales[1].scale(jacobian.linear, jacobian.angular[1]),
         ];
         let inverse_mass = dot(&jacobian[0], &jacobian[0]) + dot(&jacobian[1], &jacobian[1]);
+        Self::with_inverse_mass(jacobian, inverse_mass, speed, penalty)
+    }
+
+    #[inline(always)]
+    fn with_inverse_mass(jacobian: [Vec6; 2], inverse_mass: f64, speed: f64, penalty: f64) -> Self {
         // Locked axes can leave a row nothing but rounding errors to move.
         let effective_mass = if inverse_mass * penalty > 1e-9 { inverse_mass.recip() } else { 0.0 };
         let penalty = penalty.min(MAX_PENALTY_RATIO * effective_mass);
@@ -144,6 +151,11 @@ pub struct Block {
     pub is_contact: bool,
     /// If this is above zero, each normal row is followed by two rows of Coulomb friction.
     pub friction: f64,
+    /// Whether it is the rolling resistance of the block before it. The bound on its first row, and on the two after
+    /// it, is then `friction` times that block's normal impulse.
+    pub is_rolling: bool,
+    /// Whether its Jacobian is among the wide ones, where `source` is its index. It then has no bodies of its own.
+    pub is_wide: bool,
     /// Whether Newton's method solves it.
     pub is_direct: bool,
     /// Which of the island's joints or pairs it comes from.
@@ -157,6 +169,11 @@ impl Block {
         if self.friction > 0.0 { 3 } else { 1 }
     }
 
+    /// The sum of the normal impulses of a contact's points.
+    fn pressure(&self, rows: &[Row]) -> f64 {
+        rows[self.rows.clone()].iter().step_by(self.stride()).map(|row| row.impulse.max(0.0)).sum()
+    }
+
     #[inline(always)]
     fn read(&self, vectors: &[Vec6]) -> [Vec6; 2] {
         [vectors[self.bodies[0]], vectors[self.bodies[1]]]
@@ -168,10 +185,18 @@ impl Block {
     }
 }
 
+/// Renews the bound of a block of rolling resistance from the contact before it, and returns it.
+fn rolling_bound(blocks: &[Block], index: usize, rows: &mut [Row]) -> f64 {
+    let bound = blocks[index].friction * blocks[index - 1].pressure(rows);
+    rows[blocks[index].rows.start].bounds = [-bound, bound];
+    bound
+}
+
 #[derive(Default)]
 pub struct ConstraintProblem {
     pub rows: Vec<Row>,
     pub blocks: Vec<Block>,
+    wide: WideRows,
     /// By body: the change of scaled velocity if no row gave any impulse, and the change that is found.
     pub unconstrained: Vec<Vec6>,
     pub change: Vec<Vec6>,
@@ -183,6 +208,7 @@ impl ConstraintProblem {
     pub fn clear(&mut self) {
         self.rows.clear();
         self.blocks.clear();
+        self.wide.clear();
         for vectors in [&mut self.unconstrained, &mut self.change] {
             vectors.clear();
             vectors.resize(self.inverse_masses.len(), Vec6::default());
@@ -194,8 +220,24 @@ impl ConstraintProblem {
         let rows = self.blocks.last().map_or(0, |last| last.rows.end)..self.rows.len();
         if !rows.is_empty() {
             let (is_contact, friction) = (friction.is_some(), friction.unwrap_or(0.0));
-            self.blocks.push(Block { bodies, rows, is_contact, friction, is_direct: true, source });
+            let (is_rolling, is_wide, is_direct) = (false, false, true);
+            self.blocks.push(Block {
+                bodies,
+                rows,
+                is_contact,
+                friction,
+                is_rolling,
+                is_wide,
+                is_direct,
+                source,
+            });
         }
+    }
+
+    /// Makes a block of the three rows of rolling resistance that have just been pushed.
+    pub fn end_rolling_block(&mut self, bodies: [usize; 2], length: f64, source: usize) {
+        self.end_block(bodies, Some(length), source);
+        self.blocks.last_mut().expect("it has rows").is_rolling = true;
     }
 
     /// Whether it is a heap of loose bodies, for which Gauss–Seidel does well enough at a fraction of the cost. A
@@ -203,7 +245,7 @@ impl ConstraintProblem {
     fn is_heap(&self, h: f64) -> bool {
         let bodies = self.inverse_masses.iter().filter(|&&inverse| inverse > 0.0).count();
         bodies > HEAP.0
-            && self.blocks.len() > bodies
+            && self.blocks.iter().filter(|block| !block.is_rolling).count() > bodies
             && self.blocks.iter().all(|block| block.is_contact)
             && self.rows.iter().all(|row| row.impulse <= HEAP.1 * row.effective_mass * h / 2.0)
     }
@@ -214,6 +256,10 @@ impl ConstraintProblem {
             let change = block.read(&self.change);
             self.rows[block.rows.clone()].iter_mut().for_each(|row| row.speed += row.rate(&change));
         }
+        for (index, block) in self.wide.blocks.iter().enumerate() {
+            let rate = self.wide.rate(index, &self.change);
+            self.rows[block.rows.clone()].iter_mut().for_each(|row| row.speed += rate);
+        }
     }
 
     /// Subtracts the impulses that are applied already, so that each row solves for its total impulse.
@@ -223,6 +269,7 @@ impl ConstraintProblem {
             self.rows[block.rows.clone()].iter().for_each(|row| row.push(-row.applied, &mut unconstrained));
             block.write(unconstrained, &mut self.unconstrained);
         }
+        self.wide.push_all(|row| -self.rows[row].applied, &mut self.unconstrained);
     }
 }
 

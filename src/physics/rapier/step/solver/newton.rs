@@ -9,7 +9,8 @@
 use glam::DVec2;
 
 use super::cholesky::{Blocks, Cholesky, add_outer, add_outer_lower};
-use super::{Block, ConstraintProblem, Row, Vec6, add_scaled, dot};
+use super::wide::WideHessian;
+use super::{Block, ConstraintProblem, Row, Vec6, add_scaled, dot, rolling_bound};
 
 const MAX_MULTIPLIER_UPDATES: usize = 10;
 const MAX_NEWTON_STEPS: usize = 24;
@@ -46,6 +47,7 @@ enum BoundState {
 #[derive(Default)]
 pub struct Newton {
     cholesky: Cholesky,
+    wide: WideHessian,
     /// The graph that was last analysed, with its budget, and whether it kept to that.
     graph: Graph,
     is_affordable: bool,
@@ -132,7 +134,11 @@ impl Newton {
         if contacts > MAX_CONTACT_EDGES {
             return false;
         }
+        graph.nodes.extend(
+            problem.wide.bodies().filter(|&body| !std::mem::replace(&mut self.is_listed[body], true)),
+        );
         graph.budget = (graph.nodes.len() + 16) * if contacts > 0 { CONTACT_BUDGET } else { JOINT_BUDGET };
+        graph.budget += problem.wide.link(&mut graph.edges);
         if self.graph != *graph {
             std::mem::swap(&mut self.graph, graph);
             let Graph { count, nodes, edges, budget } = &self.graph;
@@ -219,11 +225,16 @@ impl Newton {
     /// by the sign of residuals that are next to nothing.
     fn guess_active_set(&mut self, problem: &mut ConstraintProblem) {
         self.is_sliding = false;
-        for block in direct(&problem.blocks) {
+        for (index, block) in problem.blocks.iter().enumerate().filter(|(_, block)| block.is_direct) {
             let change = block.read(&problem.change);
+            let rolling = block.is_rolling.then(|| rolling_bound(&problem.blocks, index, &mut problem.rows));
             let (rows, linear) = (&mut problem.rows[block.rows.clone()], &mut self.rows[block.rows.clone()]);
             for (row, linear) in rows.iter().zip(&mut *linear) {
                 linear.residual = row.speed + row.bias + row.rate(&change);
+            }
+            if block.is_wide {
+                let rate = problem.wide.rate(block.source, &problem.change);
+                linear.iter_mut().for_each(|linear| linear.residual += rate);
             }
             let stride = block.stride();
             for (rows, linear) in rows.chunks_exact_mut(stride).zip(linear.chunks_exact_mut(stride)) {
@@ -236,7 +247,7 @@ impl Newton {
                     if state == BoundState::WithinBounds { row.trial(residual) } else { row.clamp(guess) };
                 self.is_stale |= linear[0].set(impulse, row.stiffness(), state);
                 if stride == 3 {
-                    let bound = block.friction * row.impulse.max(0.0);
+                    let bound = rolling.unwrap_or(block.friction * row.impulse.max(0.0));
                     let (rows, linear) = (&mut rows[1..], &mut linear[1..]);
                     rows[0].bounds[1] = bound;
                     let (penalty, slip) =
@@ -307,7 +318,7 @@ impl Newton {
                 }
             }
         }
-        self.cholesky.factor();
+        self.wide.factor(&mut self.cholesky, problem, |row| self.rows[row].stiffness);
     }
 
     fn find_step(&mut self, problem: &ConstraintProblem) {
@@ -327,7 +338,8 @@ impl Newton {
             }
             block.write(imbalance, &mut self.step);
         }
-        self.cholesky.solve(&mut self.step);
+        problem.wide.push_all(|row| self.rows[row].impulse, &mut self.step);
+        self.wide.solve(&self.cholesky, &problem.wide, &mut self.step);
         for block in direct(&problem.blocks) {
             let step = block.read(&self.step);
             for (row, linear) in
@@ -335,6 +347,10 @@ impl Newton {
             {
                 linear.slope = row.rate(&step);
             }
+        }
+        for (index, block) in problem.wide.blocks.iter().enumerate() {
+            let slope = problem.wide.rate(index, &self.step);
+            self.rows[block.rows.clone()].iter_mut().for_each(|linear| linear.slope = slope);
         }
     }
 
