@@ -24,6 +24,15 @@ struct ChangeOptions {
     /// Where its spring is slack.
     #[arg(ANGLE, LENGTH, finite)]
     rest: Option<f64>,
+    /// A hinge's default for its motors and servos.
+    #[arg(TORQUE, limit(arg))]
+    max_torque: Option<f64>,
+    /// The same for a slider.
+    #[arg(FORCE, limit(arg))]
+    max_force: Option<f64>,
+    /// The default for its servos.
+    #[arg(ANGULAR_SPEED, SPEED, limit(arg))]
+    max_speed: Option<f64>,
     /// A ball joint's, or `false` for none.
     #[arg(ANGLE, unless_false(arg, half_angle))]
     cone: Option<Option<f64>>,
@@ -113,12 +122,15 @@ impl ChangeOptions {
 fn change_joint(cx: &mut Cx, call: &Args, id: JointId, new: &ChangeOptions) -> Result<()> {
     let mut settings = *cx.world.own.joint_settings(id);
     let mut what = format!("a {}", settings.kind.name());
+    let effort = if settings.kind.is_hinge() { "max-torque" } else { "max-force" };
     let own: &[&str] = match &mut settings.kind {
         JointKind::Hinge(dof) | JointKind::Slider(dof) => {
             dof.limits = new.limits.unwrap_or(dof.limits);
             dof.friction = new.friction.unwrap_or(dof.friction);
             dof.spring = new.spring(dof.spring);
-            &["limits", "friction", "stiffness", "damping", "rest"]
+            dof.max_effort = new.max_torque.or(new.max_force).unwrap_or(dof.max_effort);
+            dof.max_speed = new.max_speed.unwrap_or(dof.max_speed);
+            &["limits", "friction", "stiffness", "damping", "rest", effort, "max-speed"]
         }
         JointKind::BallLimits(ball) => {
             (ball.cone, ball.twist) = (new.cone.unwrap_or(ball.cone), new.twist.unwrap_or(ball.twist));

@@ -122,11 +122,8 @@ impl Island {
 
     fn spring_rate(&self) -> f64 {
         let turn = SPRING_TURN[usize::from(self.is_in_contact())];
-        let of = |joint: &IslandJoint| {
-            let gain = joint.motor.map(|motor| motor.gain).filter(|gain| gain.is_finite()).unwrap_or(0.0);
-            let driven = joint.motor.and_then(|motor| motor.law).map_or(0.0, |law| law.stiffness);
-            let frequency = ((joint.spring.stiffness + driven) * joint.inverse_inertia).sqrt();
-            let decay = (joint.spring.damping + gain) * joint.inverse_inertia;
+        let rate = |(stiffness, damping): (f64, f64), inverse_inertia: f64| {
+            let (frequency, decay) = ((stiffness * inverse_inertia).sqrt(), damping * inverse_inertia);
             let follow = |rate: f64, turn: f64| match rate * self.dt > MAX_VIBRATION_STEPS / 2.0 {
                 true => 0.0,
                 false => (rate / turn).min(MAX_VIBRATION_STEPS / self.dt),
@@ -140,7 +137,8 @@ impl Island {
         };
         let of = |joint: &IslandJoint| {
             let gain = joint.motor.map(|motor| motor.gain).filter(|gain| gain.is_finite()).unwrap_or(0.0);
-            rate((joint.spring.stiffness, joint.spring.damping + gain), joint.inverse_inertia)
+            let driven = joint.motor.and_then(|motor| motor.law).map_or(0.0, |law| law.stiffness);
+            rate((joint.spring.stiffness + driven, joint.spring.damping + gain), joint.inverse_inertia)
         };
         let couplings =
             self.couplings.iter().map(|coupling| rate(coupling.gains(), coupling.inverse_inertia));
