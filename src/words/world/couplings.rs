@@ -170,7 +170,7 @@ fn pulley(cx: &mut Cx, call: &Args, a: BodyId, b: BodyId, options: PulleyOptions
     for sheave in sheaves.into_iter().map(|sheave| over.part(sheave)) {
         let at = frames::place(cx, sheave, None, Frame::World)?;
         let point = sheave.value.is_name().then(|| cx.id_of(sheave, HandleKind::Point)).transpose()?;
-        path.push(RopePoint { body: point.map(|point| cx.world.own.point_body(point)), at });
+        path.push(RopePoint { body: point.map(|point| cx.world.own.point_on_body(point).0), at });
     }
     path.push(rope_end(cx, b, anchor)?);
     let sum = CoupledSum::Rope { path, ratio };
