@@ -46,12 +46,13 @@ pub use coupling::{CoupledSum, CouplingDrive, CouplingLaw, CouplingSettings, Rop
 pub use drive_law::{DriveLaw, EffortLog};
 pub use flows::{FieldSample, Flow};
 pub use fracture::{MAX_PIECES, fracture_work};
+pub use hull::Hull;
 pub use id::{BodyId, CouplingId, JointId, PointId, SoftId, ZoneId};
 pub use invalid::{InvalidField, MAX_DISTANCE, MAX_SPEED, Violation, place as check_place};
-pub use joint::{BallLimits, JointDof, JointKind, JointLoad, JointSettings, JointSpring};
+pub use joint::{BallLimits, FreeAxes, JointDof, JointKind, JointLoad, JointSettings, JointSpring};
 pub use ledger::{Applied, Ledger, LoadKind};
 pub use load::{Approach, Axis, Effort, Load, MAX_LOAD, Shaft, ShaftRef, Timing, Wrench, fits};
-pub use mass::MassProperties;
+pub use mass::{MassProperties, outer};
 pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;
 pub use pose_spring::{AngularState, LinearState, PoseSpring, StillPin};

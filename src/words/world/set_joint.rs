@@ -24,6 +24,9 @@ struct ChangeOptions {
     /// Where its spring is slack.
     #[arg(ANGLE, LENGTH, finite)]
     rest: Option<f64>,
+    /// The inertia, or on a slider the mass, that only this joint's motion has.
+    #[arg(INERTIA, MASS, finite)]
+    armature: Option<f64>,
     /// A hinge's default for its motors and servos.
     #[arg(TORQUE, limit(arg))]
     max_torque: Option<f64>,
@@ -129,12 +132,14 @@ fn change_joint(cx: &mut Cx, call: &Args, id: JointId, new: &ChangeOptions) -> R
             dof.friction = new.friction.unwrap_or(dof.friction);
             dof.spring = new.spring(dof.spring);
             dof.max_effort = new.max_torque.or(new.max_force).unwrap_or(dof.max_effort);
+            dof.armature = new.armature.unwrap_or(dof.armature);
             dof.max_speed = new.max_speed.unwrap_or(dof.max_speed);
-            &["limits", "friction", "stiffness", "damping", "rest", effort, "max-speed"]
+            &["limits", "friction", "stiffness", "damping", "rest", "armature", effort, "max-speed"]
         }
         JointKind::BallLimits(ball) => {
             (ball.cone, ball.twist) = (new.cone.unwrap_or(ball.cone), new.twist.unwrap_or(ball.twist));
-            &["cone", "twist"]
+            (ball.armature, ball.spring) = (new.armature.unwrap_or(ball.armature), new.spring(ball.spring));
+            &["cone", "twist", "stiffness", "damping", "armature"]
         }
         JointKind::Tether { length, .. } => {
             *length = new.length.unwrap_or(*length);
@@ -148,7 +153,7 @@ fn change_joint(cx: &mut Cx, call: &Args, id: JointId, new: &ChangeOptions) -> R
             what += " that was made without limits";
             &[]
         }
-        JointKind::Weld => &[],
+        JointKind::Weld | JointKind::Generic(_) => &[],
     };
     allow_only(call, cx.world.own.joint_name(id), &what, &[own, &["break", "collide"]].concat())?;
     settings.strength = new.r#break.unwrap_or(settings.strength);

@@ -72,6 +72,7 @@ impl RapierWorld {
         let length = first.max(second);
         pair.rolling = (length > 0.0).then(|| Box::new(Rolling { length, ..Rolling::default() }));
         pair.surfaces = Surfaces::between(pair.bodies.map(|body| self.settings(body)));
+        pair.allow_overlap(self.body(pair.bodies[0]).allowed_overlap(pair.bodies[1]));
         pair
     }
 

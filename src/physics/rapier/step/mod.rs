@@ -3,14 +3,17 @@
 //! [`inner_steps`] as it needs. [`joint_rows`], [`coupling_rows`], [`contact_rows`] and [`rolling_rows`] state its
 //! constraints for the [`solver`], and [`impacts`] is its continuous collision detection (CCD).
 
+mod armature;
 mod contact_rows;
 mod coupling_links;
 mod coupling_rows;
 mod impacts;
+mod impulses;
 mod inner_steps;
 pub mod island;
 mod islands;
 pub mod joint_rows;
+mod light_links;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod rolling_rows;

@@ -202,6 +202,8 @@ pub struct ConstraintProblem {
     pub change: Vec<Vec6>,
     /// By body, to tell a small change of velocity from a large one.
     pub inverse_masses: Vec<f64>,
+    /// Whether it has light links or armature. Gauss–Seidel passes no load through those, so Newton may cost more.
+    pub needs_newton: bool,
 }
 
 impl ConstraintProblem {
