@@ -9,8 +9,8 @@ words! { set_joint }
 
 #[derive(Options)]
 struct ChangeOptions {
-    /// That of a tether, a spring or a pulley's rope.
-    length: Option<Length>,
+    /// That of a tether, a spring or a pulley's rope, in metres.
+    length: Option<Finite>,
     /// `[lo hi]`, or `false` for none.
     #[arg(ANGLE, LENGTH, unless_false(arg, |arg| pair(heap, arg, "two numbers, `[lo hi]`, or false")))]
     limits: Option<Option<[f64; 2]>>,
