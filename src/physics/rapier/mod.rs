@@ -31,6 +31,7 @@ pub use self::bodies::remaking::JointFrames;
 pub use self::bodies::rigid::{rotation_by, turn_of};
 pub use self::cameras::DeclaredCamera;
 pub use self::character::ClimbLimits;
+pub use self::joints::ropes::RopeFrames;
 pub use self::joints::shaft_overrides::ShaftOverride;
 pub use self::kinematics::posing::{JointValue, PoseError};
 pub use self::kinematics::reach::{Reach, ReachError};
@@ -51,6 +52,7 @@ use self::contacts::layers::Layers;
 use self::contacts::touches::TouchingPairs;
 use self::fluids::FluidForces;
 use self::joints::JointRecord;
+use self::joints::couplings::Couplings;
 use self::joints::drives::Drives;
 use self::kinematics::reach::Reaches;
 use self::queries::zones::ZoneSet;
@@ -69,6 +71,7 @@ pub struct RapierWorld {
     /// What each step reads and writes of a body, by its index.
     states: Vec<BodyState>,
     joints: SlotTable<JointRecord>,
+    couplings: Couplings,
     drives: Drives,
     reaches: Reaches,
     broad_phase: BroadPhase,
@@ -120,6 +123,7 @@ impl Default for RapierWorld {
             bodies: SlotTable::default(),
             states: Vec::new(),
             joints: SlotTable::default(),
+            couplings: Couplings::default(),
             drives: Drives::default(),
             reaches: Reaches::default(),
             broad_phase: BroadPhase::default(),

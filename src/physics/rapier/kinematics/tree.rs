@@ -12,7 +12,9 @@ use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::bodies::rigid::BodyMotion;
 use crate::physics::rapier::joints::equations::Equations;
 use crate::physics::rapier::joints::mechanism::breadth_first;
-use crate::physics::{BodyId, BodyKind, JointId, JointKind, World, rotation_by};
+use crate::physics::{
+    BodyId, BodyKind, CoupledSum, CouplingId, CouplingLaw, JointId, JointKind, World, rotation_by,
+};
 
 pub struct TreeJoint {
     pub id: JointId,
@@ -250,9 +252,14 @@ impl RapierWorld {
     }
 
     /// The couplings that hold a sum of this joint and others at a value.
-    fn held_sums(&self, joint: JointId) -> impl Iterator<Item = (JointId, &[(JointId, f64)], f64)> {
-        let _ = joint;
-        std::iter::empty()
+    fn held_sums(&self, joint: JointId) -> impl Iterator<Item = (CouplingId, &[(JointId, f64)], f64)> {
+        self.couplings_of(joint).iter().filter_map(|&id| {
+            let settings = self.coupling_settings(id);
+            match (&settings.sum, &settings.law) {
+                (CoupledSum::Joints(terms), &CouplingLaw::Held(Some(value))) => Some((id, &terms[..], value)),
+                _ => None,
+            }
+        })
     }
 
     /// The joints, sorted, of all that joints and couplings tie to `seeds`. Two mechanisms that only stand on the same
@@ -299,7 +306,7 @@ impl RapierWorld {
         let mut tree =
             KinematicTree { links, joints: tree_joints, constraints: Vec::new(), order: Vec::new() };
         tree.span();
-        let mut seen = IndexSet::<JointId, FxBuildHasher>::default();
+        let mut seen = IndexSet::<CouplingId, FxBuildHasher>::default();
         for (_, terms, mut value) in
             joints.iter().flat_map(|&joint| self.held_sums(joint)).filter(|(id, ..)| seen.insert(*id))
         {
