@@ -16,7 +16,7 @@ pub const MAX_CONSTRAINTS: usize = 64;
 const ROTATION_WEIGHT: f64 = 0.3;
 pub const CONSTRAINT_WEIGHT: f64 = 30.0;
 /// An error below this is none.
-pub const SOLVED: f64 = 1e-10;
+const SOLVED: f64 = 1e-10;
 /// The most radians by which one iteration turns a link.
 const MAX_TURN: f64 = 0.5;
 
@@ -42,6 +42,8 @@ pub struct Solver<'a> {
     pub is_free: Vec<bool>,
     /// The length that counts as much as a radian.
     pub size: f64,
+    /// How far the coordinates are to stay from their limits, in their units.
+    pub margin: f64,
 }
 
 fn norm(rows: &[Row]) -> f64 {
@@ -67,10 +69,18 @@ impl Solver<'_> {
         libm::hypot(step.linear.length() / self.size, turn)
     }
 
-    pub fn clamp(&self, coordinates: &mut [f64]) {
-        for (index, joint) in self.tree.joints.iter().enumerate().filter(|(index, _)| self.is_free[*index]) {
-            let [low, high] = joint.limits();
-            coordinates[index] = coordinates[index].clamp(low, high);
+    pub fn limits(&self, joint: usize) -> [f64; 2] {
+        let [low, high] = self.tree.joints[joint].limits();
+        let (margin, middle) = (self.margin * self.unit(joint), low.midpoint(high));
+        if high - low > 4.0 * margin { [low + margin, high - margin] } else { [middle; 2] }
+    }
+
+    fn clamp(&self, coordinates: &mut [f64]) {
+        for (joint, coordinate) in
+            coordinates.iter_mut().enumerate().filter(|(joint, _)| self.is_free[*joint])
+        {
+            let [low, high] = self.limits(joint);
+            *coordinate = coordinate.max(low).min(high);
         }
     }
 
@@ -131,11 +141,15 @@ impl Solver<'_> {
         rows
     }
 
-    /// Like [`Self::solve`], but where the joints cannot give both the point and the rotation, the point comes first.
+    /// Like [`Self::solve`], but with priorities for when not all can be met: the constraints, the point, the rotation.
     pub fn solve_task(&self, coordinates: &mut Vec<f64>, task: &Task, iterations: usize) {
-        if self.solve(coordinates, Some(task), iterations) > SOLVED && task.has_rotation {
+        if self.solve(coordinates, Some(task), iterations) <= SOLVED {
+            return;
+        }
+        if task.has_rotation {
             self.solve(coordinates, Some(&Task { has_rotation: false, ..*task }), iterations);
         }
+        self.solve(coordinates, None, iterations);
     }
 
     /// Moves the coordinates towards the nearest that meet the task and the constraints. Returns the error that is left.
@@ -187,7 +201,7 @@ impl Solver<'_> {
             for (place, &joint) in free.iter().enumerate() {
                 let pull: f64 = rows.iter().zip(&multipliers).map(|(row, by)| row.gradient[joint] * by).sum();
                 step[joint] = weight(joint) * pull;
-                let [low, high] = self.tree.joints[joint].limits().map(|limit| limit - coordinates[joint]);
+                let [low, high] = self.limits(joint).map(|limit| limit - coordinates[joint]);
                 let allowed = step[joint].max(low).min(high);
                 if allowed != step[joint] && first.is_none_or(|(share, ..)| allowed / step[joint] < share) {
                     first = Some((allowed / step[joint], place, allowed));

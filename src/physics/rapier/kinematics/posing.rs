@@ -147,7 +147,7 @@ fn keep_constraints(
     let arms = tree.joints.iter().map(|joint| joint.frames[1].origin.length());
     let size = Some(arms.fold(0.0, f64::max)).filter(|&arm| arm > 1e-6).unwrap_or(1.0);
     let is_free = (0..count).map(|joint| is_movable(joint) && !is_given[joint]).collect();
-    let mut solver = Solver { tree, is_free, size };
+    let mut solver = Solver { tree, is_free, size, margin: 0.0 };
     let farthest =
         (0..count).map(|joint| (goal[joint] - start[joint]).abs() / solver.unit(joint)).fold(0.0, f64::max);
     let stages = if tree.has_loops() { (farthest / STAGE).ceil().clamp(1.0, MAX_STAGES) } else { 1.0 };

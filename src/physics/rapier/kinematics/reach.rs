@@ -207,7 +207,8 @@ impl RapierWorld {
             given.or(dof(joint).map(|dof| dof.max_effort)).unwrap_or(0.0)
         };
         let is_free = (0..count).map(|joint| arm.is_used[joint] && own.contains_key(&tree.joints[joint].id));
-        let mut solver = Solver { tree, is_free: is_free.collect(), size: arm.size(reach.point) };
+        let mut solver =
+            Solver { tree, is_free: is_free.collect(), size: arm.size(reach.point), margin: LIMIT_MARGIN };
         let is_driven = arm.driven(&solver, &arm.measured);
         // A joint with no strength, which follows no other, goes its own way.
         (0..count).for_each(|joint| solver.is_free[joint] &= !is_driven[joint] || max_effort(joint) > 0.0);
@@ -251,8 +252,7 @@ impl RapierWorld {
             let (id, change) = (tree.joints[joint].id, share * (next[joint] - start[joint]));
             (reference.coordinates[joint], reference.changes[joint]) = (start[joint] + change, change);
             if is_driven[joint] {
-                let ([low, high], margin) = (tree.joints[joint].limits(), LIMIT_MARGIN * solver.unit(joint));
-                let error = start[joint].min(high - margin).max(low + margin) - arm.measured[joint];
+                let error = start[joint] - arm.measured[joint];
                 let (max_effort, max) = (max_effort(joint), max_speed(joint));
                 let closing = closing_speed(error, max_effort, || Some(self.driven_inertia(id)), dt);
                 let speed = (change / dt + closing).clamp(-max, max);

@@ -111,7 +111,7 @@ impl Reference {
             next[joint] =
                 start[joint] + drift + reach.pull * left + reach.carry * (self.changes[joint] - drift);
         }
-        solver.clamp(&mut next);
+        solver.solve(&mut next, None, ITERATIONS);
         if free
             .into_iter()
             .any(|joint| (moved_end[joint] - next[joint]).abs() > DETOUR_END * solver.unit(joint))

@@ -10,7 +10,7 @@ use super::tree::Constraint;
 const RESTARTS: u32 = 24;
 const ITERATIONS: usize = 40;
 /// A posture within this distance of its goal has reached it. Distances are fractions of the arm's size.
-const REACHED: f64 = 1e-5;
+const REACHED: f64 = 5e-5;
 /// One that has not is worth going to only if it comes this much nearer than going downhill does.
 const MIN_GAIN: f64 = 0.02;
 
@@ -49,7 +49,7 @@ fn seed(solver: &Solver, from: &[f64], restart: u32) -> Vec<f64> {
     let mut seed = from.to_vec();
     let free = (0..from.len()).filter(|&joint| solver.is_free[joint]);
     for (place, joint) in free.enumerate() {
-        let ([low, high], reach) = (solver.tree.joints[joint].limits(), PI * solver.unit(joint));
+        let ([low, high], reach) = (solver.limits(joint), PI * solver.unit(joint));
         let low = low.max(from[joint].min(high - reach) - reach);
         let high = high.min(low + 2.0 * reach);
         // A Weyl sequence, with another irrational step for each joint, needs no state and is the same everywhere.
@@ -67,7 +67,7 @@ fn unwind(solver: &Solver, from: &[f64], posture: &mut [f64]) {
     };
     for (index, joint) in solver.tree.joints.iter().enumerate() {
         let nearest = posture[index] + TAU * ((from[index] - posture[index]) / TAU).round();
-        let [low, high] = joint.limits();
+        let [low, high] = solver.limits(index);
         if joint.kind.is_hinge() && (low..=high).contains(&nearest) && !is_coupled(index) {
             posture[index] = nearest;
         }
