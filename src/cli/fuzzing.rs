@@ -69,6 +69,13 @@ pub fn rig(bytes: &[u8]) {
     play(runtime, &format!(r#"{bodies} (hinge "Crank") (load-actuators "rig.json")"#));
 }
 
+/// The readers of URDF and MJCF, and the bodies and joints that they make.
+pub fn model(bytes: &[u8]) {
+    let (mut runtime, file) = (runtime(), bytes.to_vec());
+    runtime.set_loader(move |_| Ok(file.clone()));
+    play(runtime, r#"(model "M" "model.xml")"#);
+}
+
 /// The reader of `--inputs`, and a scene that plays what it has read.
 pub fn inputs(bytes: &[u8]) {
     let mut runtime = runtime();
@@ -132,6 +139,7 @@ mod tests {
             ("reader", reader as fn(&[u8])),
             ("script", script),
             ("rig", rig),
+            ("model", model),
             ("inputs", inputs),
             ("take", take),
             ("saved", saved),

@@ -11,6 +11,8 @@ mod mjcf;
 mod names;
 mod paths;
 mod problem;
+#[cfg(test)]
+mod tests;
 mod urdf;
 mod xml;
 

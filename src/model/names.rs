@@ -6,6 +6,9 @@ use rustc_hash::FxBuildHasher;
 use super::problem::{Place, Problem, Result, quoted};
 use super::xml::Attribute;
 
+/// How many names are searched for one that a misspelt name may mean.
+const MAX_COMPARED: usize = 5000;
+
 pub struct Names {
     kind: &'static str,
     known: IndexMap<String, (usize, Place), FxBuildHasher>,
@@ -44,7 +47,7 @@ impl Names {
         let name = &reference.value;
         let is_near =
             |known: &&String| name.len().max(known.len()) <= 64 && strsim::osa_distance(name, known) <= 1;
-        let hint = match self.known.keys().find(is_near) {
+        let hint = match self.known.keys().take(MAX_COMPARED).find(is_near) {
             Some(near) => format!("did you mean {}?", quoted(near)),
             None => format!("name {} that the file has", self.a_kind()),
         };

@@ -145,12 +145,12 @@ impl<'a> Reader<'a> {
                 let actuator =
                     target.filter(|_| is_known).map(|target| self.actuator(element, target, &suffix));
                 let actuator = actuator.transpose()?.flatten();
-                if actuator.is_none() {
-                    self.warnings.add(UNSUPPORTED, title(element), &element.place);
-                    element.accept_all();
-                }
                 self.kept_actuators.push(actuator.is_some());
                 self.model.actuators.extend(actuator);
+            }
+            if self.kept_actuators.last() == Some(&false) {
+                self.warnings.add(UNSUPPORTED, title(element), &element.place);
+                element.accept_all();
             }
         }
         Ok(())

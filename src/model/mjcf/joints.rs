@@ -19,6 +19,9 @@ impl Bounds {
     /// The attributes are `range` and `limited`, after a prefix.
     pub fn update(&mut self, element: &Element, prefix: &str) -> Result<()> {
         element.update(&format!("{prefix}range"), &mut self.range, Attribute::numbers)?;
+        if self.range[0] > self.range[1] {
+            element.decline(&format!("{prefix}range"));
+        }
         element.update(&format!("{prefix}limited"), &mut self.is_limited, |limited| {
             Ok(limited.keyword("true false auto")?.parse().ok())
         })
@@ -148,7 +151,7 @@ impl<'a> Reader<'a> {
             "slide" => (JointKind::Slide, 1.0),
             "free" => (JointKind::Free, 1.0),
             _ => {
-                element.accept_all();
+                element.get("name");
                 return Ok(());
             }
         };

@@ -35,7 +35,7 @@ const HARMLESS: &str = "<visual> <statistic> <size> <custom> <sensor> <light> <c
     noslip_iterations noslip_tolerance ccd_iterations ccd_tolerance torquescale maxhullvert lengthrange castshadow \
     energy warmstart multiccd nativeccd midphase island eulerdamp refsafe autoreset flag.sensor fwdinv \
     discardvisual fusestatic usethread saveinertial alignfree align smoothnormal content_type mesh.normal texcoord \
-    rgba width material key.time material.* texture.* site.*";
+    rgba width material key.time material.* texture.* site.size site.type";
 
 /// How many parts a model may have once it is expanded. A long attribute counts as several.
 const MAX_PARTS: usize = 200_000;

@@ -18,7 +18,7 @@ use super::xml::{Attribute, Element};
 /// What does not change the mechanism, in the notation of [`Element::report_unread`].
 const HARMLESS: &str = "<gazebo> <transmission> <ros2_control> <sensor> <mujoco> <calibration> <safety_controller> \
     <specular> <verbose> <self_filter> <collision_checking> <material> <friction_anchor> <contact_cfm> \
-    <contact_erp> <stiffness> <damping> dont_collapse link.type robot.* limit.*";
+    <contact_erp> <stiffness> <damping> dont_collapse link.type robot.*";
 
 struct Reader<'a> {
     model: Model,
