@@ -1,5 +1,27 @@
+use std::sync::Arc;
+
 use super::*;
 use crate::physics::testing::{Random, boxes};
+use crate::physics::{InvalidField, Violation};
+
+struct NoFiles;
+
+impl Companions for NoFiles {
+    fn read(&mut self, _: &str, _: &str) -> Result<(String, Arc<[u8]>), String> {
+        Err("there is no such file".into())
+    }
+
+    fn accept(&mut self, _: &str, _: &[u8]) {}
+}
+
+impl Mesh {
+    /// The welded mesh of a file that has no companions.
+    pub(in crate::physics) fn read(name: &str, bytes: &[u8]) -> Result<Self, InvalidField> {
+        let (file, _) = MeshFile::read(name, bytes, &MeshOptions::default(), usize::MAX, &mut NoFiles)
+            .map_err(|error| Violation::BadMesh(error.reason).of("file"))?;
+        file.welded().map(Arc::unwrap_or_clone)
+    }
+}
 
 const OBJ: &str = "v 0 0 0\nv 1.5 0 0\nv 0 1 0\nf 1 2 3\n";
 const STL: &str = "solid part\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1.5 0 0\nvertex 0 1 0\n\
