@@ -33,8 +33,12 @@ pub enum Violation {
     },
     TooFar(f64),
     ZeroAxis,
+    Asymmetric,
+    /// A tensor has this principal moment.
+    NotPositiveDefinite(f64),
     InvertedLimits,
     JoinedToItself,
+    JoinedToCamera,
     NameTaken,
     /// A host's world cannot do it.
     Unsupported,

@@ -112,12 +112,24 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
         Violation::ZeroAxis => {
             fault(format!("{what} needs a direction, but this is zero"), "give one such as [0 0 1]")
         }
+        Violation::Asymmetric => fault(
+            format!("{what} must be a symmetric tensor"),
+            "write it as [[xx xy xz] [xy yy yz] [xz yz zz]]",
+        ),
+        Violation::NotPositiveDefinite(least) => fault(
+            format!("{what} must be positive definite, but a principal moment is {}", show_number(least)),
+            "the products of inertia are too large for the moments on the diagonal",
+        ),
         Violation::InvertedLimits => {
             fault("the lower limit is above the upper one", "write the lower limit first")
         }
         Violation::JoinedToItself => fault(
             "a body cannot be joined to itself",
             "name another body, or leave out `:to` to join it to the world",
+        ),
+        Violation::JoinedToCamera => fault(
+            "nothing can be joined to a camera",
+            "to carry a camera on a body, give it `:follow` and `:offset (local …)`",
         ),
         Violation::Unsupported => match methods_for(word) {
             Some(methods) => fault(lacking(), format!("the host must implement {methods}")),
@@ -195,7 +207,7 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
 fn methods_for(word: &str) -> Option<&'static str> {
     Some(match word {
         "mass" => "`HostWorld::mass`",
-        "inertia" | "motor" | "servo" => "`HostWorld::inertia`",
+        "inertia" | "inertia-tensor" | "motor" | "servo" => "`HostWorld::inertia`",
         "energy" => "`HostWorld::mass` and `HostWorld::inertia`",
         "impulse" | "angular-impulse" => "`HostWorld::apply_impulse`",
         "touching" | "contacts" => "`HostWorld::contacts`",
