@@ -125,7 +125,7 @@ impl BodySettings {
         if self.fragile.is_some() {
             super::fracture::convex("fragile", shapes)?;
         }
-        let solid = MassProperties::sum(shapes.iter().map(Shape::solid));
+        let solid = MassProperties::sum(self.massive(shapes).map(Shape::solid));
         let volume = solid.mass;
         let (field, mass) = match self.mass {
             MassSpec::Mass(mass) => ("mass", mass),
@@ -140,6 +140,17 @@ impl BodySettings {
         }
         let inertia = self.inertia.unwrap_or(solid.with_mass(mass).inertia);
         Ok(MassProperties { mass, center: self.center_of_mass.unwrap_or(solid.center), inertia })
+    }
+
+    /// The shapes over which mass is spread: those that collide, or if there are none, those that are drawn. A drawn
+    /// mesh is slow to measure, so it counts only where the result is needed.
+    fn massive<'a>(&self, shapes: &'a [Shape]) -> impl Iterator<Item = &'a Shape> + Clone + use<'a> {
+        let is_needed = match self.mass {
+            MassSpec::Mass(_) => self.inertia.is_none() || self.center_of_mass.is_none(),
+            mass => matches!(mass, MassSpec::Density(_)),
+        };
+        let counts_drawn = is_needed && self.kind == BodyKind::Dynamic && !shapes.iter().any(Shape::collides);
+        shapes.iter().filter(move |shape| counts_drawn || shape.collides())
     }
 
     pub fn check(&self) -> Result<(), InvalidField> {

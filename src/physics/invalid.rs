@@ -73,7 +73,6 @@ pub enum Violation {
     TooFewHeights,
     /// This row of a heightfield, counted from 0, is not as long as the first.
     RaggedRow(usize),
-    UnknownMeshFormat,
     BadMesh(String),
     TooManyLayers {
         max: usize,

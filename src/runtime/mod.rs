@@ -42,7 +42,9 @@ mod world_events;
 #[cfg(feature = "viewer")]
 pub(crate) use api::check_keyword;
 pub use api::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
-pub use api::{Appearance, BodyKind, Camera, Geometry, Influence, Joint, Mesh, Shape, SoftBody};
+pub use api::{
+    Appearance, BodyKind, Camera, Geometry, Influence, Joint, Material, Mesh, Shape, SoftBody, Texture,
+};
 pub use api::{Body, Event, HostFunction, HostWord, Pose, Quantity, Script, StatefulFunction, Value};
 pub use api::{CompiledScene, Example, ParamSetting};
 pub use api::{Link, Transport};

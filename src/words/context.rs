@@ -222,23 +222,34 @@ impl<'a> Cx<'a> {
         path: Arg,
         parse: impl FnOnce(&mut Self, &str, &[u8]) -> Result<T>,
     ) -> Result<T> {
+        let name = self.resolve_path(call, path)?;
+        let bytes = self.file_bytes(&name).map_err(|fault| path.blame(fault))?;
+        parse(self, &name, &bytes).inspect(|_| self.files.accept(&name, &bytes))
+    }
+
+    /// The name of the file that `path` leads to from the calling source.
+    pub fn resolve_path(&mut self, call: &Args, path: Arg) -> Result<String> {
         let from = self.loaded.code.source(call.site.span().source).map_or("", |source| &source.name);
-        let name = self.files.resolve(from, path.text(self.heap)?);
+        Ok(self.files.resolve(from, path.text(self.heap)?))
+    }
+
+    /// Reads a file once, and notes it for reloads. A take leaves it out unless the caller then accepts it.
+    pub fn file_bytes(&mut self, name: &str) -> Result<Arc<[u8]>> {
         let owner = self.owner();
         if let Some(form) = self.scene.form_effects_mut().of(owner) {
-            form.files.insert(name.clone());
+            form.files.insert(name.into());
         }
-        if !self.scene.files().contains_key(&name) {
-            let bytes = self.files.read(&name).map_err(|fault| path.blame(fault))?;
+        if !self.scene.files().contains_key(name) {
+            let bytes = self.files.read(name)?;
             self.heap.changes += 1;
-            self.scene.files_mut().insert(name.clone(), bytes);
+            self.scene.files_mut().insert(name.into(), bytes);
         }
-        let bytes = Arc::clone(&self.scene.files()[&name]);
+        let bytes = Arc::clone(&self.scene.files()[name]);
         if bytes.starts_with(LEFT_OUT.as_bytes()) {
             let fault = Fault::new(format!("cannot read `{name}`: the recorded run could not use it"));
-            return Err(path.blame(fault.hint("a take leaves such a file out; run its scripts to see why")));
+            return Err(fault.hint("a take leaves such a file out; run its scripts to see why"));
         }
-        parse(self, &name, &bytes).inspect(|_| self.files.accept(&name, &bytes))
+        Ok(bytes)
     }
 
     /// Each place is warned of once.

@@ -233,8 +233,14 @@ impl<T: IntoValue, E: IntoFault> IntoValue for Result<T, E> {
     }
 }
 
+/// One that collides. Only a body has any use for another.
 pub fn shape(heap: &Heap, arg: Arg, expected: &str) -> Result<Shape> {
-    arg.object(heap, expected).cloned()
+    let shape: &Shape = arg.object(heap, expected)?;
+    if !shape.collides() {
+        let fault = arg.error(format!("{} needs a shape that collides, but this is only drawn", arg.taker()));
+        return Err(fault.hint("leave out `:collide false`"));
+    }
+    Ok(shape.clone())
 }
 
 /// Each item of a list or vector, converted.

@@ -190,10 +190,6 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
             format!("row {} of this heightfield is not as long as the first", row + 1),
             "give every row as many heights",
         ),
-        Violation::UnknownMeshFormat => fault(
-            "`mesh` reads OBJ and STL files",
-            "export it as one of those, with a name that ends in .obj or .stl",
-        ),
         Violation::BadMesh(reason) => {
             fault(format!("this mesh cannot be read: {reason}"), "export it again as triangles")
         }

@@ -70,7 +70,14 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
         ("Time", &[time::declare]),
         (
             "Scene",
-            &[settings::declare, bodies::declare, body_data::declare, shapes::declare, frames::declare],
+            &[
+                settings::declare,
+                bodies::declare,
+                body_data::declare,
+                shapes::declare,
+                meshes::declare,
+                frames::declare,
+            ],
         ),
         ("Joints", &[joints::declare]),
         ("Characters", &[characters::declare, ragdolls::declare]),

@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::cameras::CameraRecorder;
 use super::{
-    Anchor, BodyDesc, BodyFrame, FilmFrame, Geometry, JointDesc, MediumDesc, PlacedGeometry, SoftDesc,
-    SoftFrame, is_same_source,
+    Anchor, BodyDesc, BodyFrame, FilmFrame, Geometry, JointDesc, MediumDesc, PlacedGeometry, ScaledPrimitive,
+    SoftDesc, SoftFrame, is_same_source,
 };
 use crate::lang::source::{Source, Span};
-use crate::physics::{self, BodyId, BodyKind, Extent, JointId, RapierWorld, World};
+use crate::physics::{self, BodyId, BodyKind, Extent, JointId, RapierWorld, Role, World};
 use crate::runtime::{Mesh, MotionRuntime, Place, SoftBody};
 
 /// How far a body may go in a step beyond what its speeds explain, in metres and in radians. The solver
@@ -37,6 +37,8 @@ pub struct Recorder {
 struct CachedBody {
     desc: Arc<BodyDesc>,
     shapes: Vec<physics::Shape>,
+    /// Whether the body has a colour, which replaces those of its mesh files.
+    has_color: bool,
     motion: FilmedMotion,
 }
 
@@ -116,7 +118,8 @@ impl Recorder {
 
     fn body(&mut self, runtime: &MotionRuntime, body: BodyId, known: Option<CachedBody>) -> BodyFrame {
         let world = runtime.own_world();
-        let (id, settings, shapes) = (world.serial(body), world.settings(body), world.shapes(body));
+        let (id, settings, shapes) = (world.serial(body), world.settings(body), world.all_shapes(body));
+        let has_color = settings.appearance.color.is_some();
         let kind = match settings.kind {
             BodyKind::Dynamic => "dynamic",
             BodyKind::Fixed => "fixed",
@@ -126,14 +129,15 @@ impl Recorder {
         let has_jumped = known.as_ref().is_some_and(|known| motion.has_jumped_from(known.motion));
         let is_current = |known: &CachedBody| {
             (known.desc.kind, &*known.desc.name) == (kind, world.name(body))
-                && known.shapes.len() == shapes.len()
-                && known.shapes.iter().zip(shapes).all(|(old, new)| old.is_clone_of(new))
+                && known.has_color == has_color
+                && known.shapes.len() == shapes.clone().count()
+                && known.shapes.iter().zip(shapes.clone()).all(|(old, new)| old.is_clone_of(new))
         };
         let known = known.filter(is_current).unwrap_or_else(|| {
             let (name, named) = (world.name(body).to_owned(), world.is_named(body));
-            let placed = shapes.iter().map(|shape| self.shape(shape)).collect();
+            let placed = shapes.clone().flat_map(|shape| self.parts(shape, has_color)).collect();
             let desc = Arc::new(BodyDesc { id, name, named, kind, shapes: placed });
-            CachedBody { desc, shapes: shapes.to_vec(), motion }
+            CachedBody { desc, shapes: shapes.cloned().collect(), has_color, motion }
         });
         let desc = known.desc.clone();
         self.known.insert(id, CachedBody { motion, ..known });
@@ -151,13 +155,44 @@ impl Recorder {
         MediumDesc { name: name.into(), level, shape }
     }
 
+    /// One for each material of a mesh file, and one for what collides if that is another shape.
+    fn parts(&mut self, shape: &physics::Shape, has_color: bool) -> Vec<PlacedGeometry> {
+        let Some((primitives, scale)) = shape.primitives() else { return vec![self.shape(shape)] };
+        let is_hull = matches!(shape.geometry(), physics::Geometry::Hull(_));
+        let mut parts =
+            Vec::from_iter(is_hull.then(|| PlacedGeometry { role: Role::Collision, ..self.shape(shape) }));
+        for primitive in primitives {
+            let scaled = || Geometry::Primitive(ScaledPrimitive { primitive: primitive.clone(), scale });
+            let mut part = placed(shape, self.index(&(u32::MAX, primitive.digest, scale), scaled));
+            part.color = part.color.or(primitive.material.color.filter(|_| !has_color));
+            part.opacity = part.opacity.into_iter().chain(primitive.material.opacity).reduce(|a, b| a * b);
+            parts.push(if is_hull { PlacedGeometry { role: Role::Visual, ..part } } else { part });
+        }
+        parts
+    }
+
     fn shape(&mut self, shape: &physics::Shape) -> PlacedGeometry {
-        let key = postcard::to_stdvec(shape.geometry()).expect("a geometry is plain numbers");
-        let geometry = *self.geometry_indices.entry(key).or_insert_with(|| {
-            self.geometries.push(geometry(shape));
+        placed(shape, self.index(shape.geometry(), || geometry(shape)))
+    }
+
+    fn index(&mut self, key: &impl serde::Serialize, make: impl FnOnce() -> Geometry) -> usize {
+        let key = postcard::to_stdvec(key).expect("a geometry is plain numbers");
+        *self.geometry_indices.entry(key).or_insert_with(|| {
+            self.geometries.push(make());
             self.geometries.len() - 1
-        });
-        PlacedGeometry { geometry, at: shape.at(), rotation: shape.rotation(), color: shape.material().color }
+        })
+    }
+}
+
+fn placed(shape: &physics::Shape, geometry: usize) -> PlacedGeometry {
+    let physics::Material { color, opacity, .. } = *shape.material();
+    PlacedGeometry {
+        geometry,
+        at: shape.at(),
+        rotation: shape.rotation(),
+        color,
+        opacity,
+        role: shape.role(),
     }
 }
 
@@ -170,7 +205,7 @@ fn geometry(shape: &physics::Shape) -> Geometry {
         Given::Cylinder { radius, height } => Geometry::Cylinder { radius, height },
         Given::Cone { radius, height } => Geometry::Cone { radius, height },
         Given::Plane => Geometry::Plane,
-        Given::Hull(_) | Given::Mesh { .. } | Given::Heightfield { .. } => {
+        Given::Hull(_) | Given::Mesh { .. } | Given::Heightfield { .. } | Given::Empty => {
             let physics::Mesh { vertices, triangles } = shape.facets().unwrap_or_default();
             Geometry::Mesh { positions: vertices, triangles }
         }
@@ -180,7 +215,7 @@ fn geometry(shape: &physics::Shape) -> Geometry {
 fn softs(SoftBody { id, name, kind, color, radius, meshes }: SoftBody) -> impl Iterator<Item = SoftFrame> {
     // From the palette's far side, so that the first rope differs from the first body.
     let color = color.map_or_else(|| default_color(id + 4), DVec3::from);
-    meshes.into_iter().enumerate().map(move |(piece, Mesh { vertices, triangles })| {
+    meshes.into_iter().enumerate().map(move |(piece, Mesh { vertices, triangles, .. })| {
         let (name, vertex_count) = (name.clone(), vertices.len());
         let desc = SoftDesc { id, piece, name, kind, radius, color, vertex_count, triangles };
         SoftFrame { desc, positions: vertices.into_iter().map(Into::into).collect() }

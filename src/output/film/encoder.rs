@@ -1,7 +1,7 @@
 //! Packing frames into chunks, which `page/film/` reads.
 //!
 //! A chunk is any number of blocks, so chunks can be joined. A block is its length in four bytes, lowest
-//! first, and then a zlib stream of a line of JSON, the [`BlockHeader`], and the new rows of its tracks.
+//! first, and then a zlib stream of a line of JSON, the [`BlockHeader`], its attachments, and the new rows of its tracks.
 
 use std::io::Write;
 use std::ops::Range;
@@ -13,6 +13,7 @@ use glam::{DQuat, DVec3};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::attachments::Attachments;
 use super::params::ParamTracker;
 use super::series::Coding::{Fixed, Float, Rough};
 use super::tracks::{TrackChanges, TrackDesc, TrackKey, Tracks};
@@ -37,6 +38,7 @@ struct BlockHeader<'a> {
     last: u64,
     /// Those that earlier blocks lack.
     geometries: &'a [Geometry],
+    images: Vec<serde_json::Value>,
     /// If they have changed.
     sources: Option<Vec<SourceText<'a>>>,
     #[serde(flatten)]
@@ -74,6 +76,7 @@ struct FilmSegment {
     steps: Range<u64>,
     has_written: bool,
     geometries_written: usize,
+    attachments: Attachments,
     sources: Vec<Arc<Source>>,
     has_new_sources: bool,
 }
@@ -129,6 +132,11 @@ impl Encoder {
     /// About how many bytes the next chunk has so far.
     pub fn bytes_waiting(&self) -> usize {
         self.blocks.len()
+    }
+
+    /// How many bytes of meshes and images have been written since the last cut, which must write them again.
+    pub fn bytes_attached(&self) -> usize {
+        self.segment.attachments.bytes
     }
 
     /// About how many bytes of a page's memory all the frames take.
@@ -268,7 +276,11 @@ impl FilmSegment {
             text: &source.text,
             digest: digest(source),
         });
+        let images = self.attachments.write(&geometries[self.geometries_written..], &mut rows);
+        // Vertices and images hardly compress, however long it takes.
+        let compression = if rows.is_empty() { Compression::default() } else { Compression::fast() };
         let header = BlockHeader {
+            images,
             fresh: !self.has_written,
             rate: self.rate,
             first: self.steps.start,
@@ -277,7 +289,7 @@ impl FilmSegment {
             sources: (self.has_new_sources || !self.has_written).then(|| texts.collect()),
             changes: self.tracks.write(self.steps.start, &mut rows),
         };
-        let mut stream = ZlibEncoder::new(Vec::new(), Compression::default());
+        let mut stream = ZlibEncoder::new(Vec::new(), compression);
         stream.write_all(&serde_json::to_vec(&header)?)?;
         stream.write_all(b"\n")?;
         stream.write_all(&rows)?;

@@ -2,6 +2,7 @@
 //! step. An [`Encoder`] compresses those for the viewer's page, by storing each thing as a track and each of its
 //! numbers as the residual of a prediction. glTF is made from the same frames.
 
+mod attachments;
 mod cameras;
 mod capture;
 mod encoder;
@@ -14,12 +15,13 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3, Vec3};
 use serde::Serialize;
 
+pub use attachments::ScaledPrimitive;
 pub use cameras::CameraFrame;
 pub use capture::Recorder;
 pub use encoder::Encoder;
 
 use crate::lang::source::{Source, Span};
-use crate::physics::ScenePlane;
+use crate::physics::{Role, ScenePlane};
 
 /// All that can be seen between two steps. Y is up, units are SI, and colours are sRGB from 0 to 1.
 pub struct FilmFrame {
@@ -67,6 +69,8 @@ pub enum Geometry {
         positions: Vec<Vec3>,
         triangles: Vec<[u32; 3]>,
     },
+    /// The triangles of one material of a mesh file.
+    Primitive(ScaledPrimitive),
     /// Everything below y = 0.
     Plane,
 }
@@ -80,6 +84,15 @@ pub struct PlacedGeometry {
     /// In place of its body's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub color: Option<DVec3>,
+    /// It multiplies its body's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opacity: Option<f64>,
+    #[serde(skip_serializing_if = "is_drawn_and_collides")]
+    pub role: Role,
+}
+
+fn is_drawn_and_collides(role: &Role) -> bool {
+    *role == Role::Both
 }
 
 /// What seldom changes about a body.

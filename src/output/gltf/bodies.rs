@@ -11,6 +11,7 @@ use super::document::{GltfBuilder, Paint};
 use super::surface::Surface;
 use super::track::NodeAnimation;
 use crate::output::film::{BodyDesc, BodyFrame, Geometry, PlacedGeometry};
+use crate::physics::Role;
 
 /// At most a ten-thousandth of a radian, which is half a millimetre at 5 m from a body's origin.
 const TURN_TOLERANCE: f64 = 2.5e-5;
@@ -80,9 +81,13 @@ impl Bodies {
                     .entry(shape.geometry)
                     .or_insert_with(|| document.primitive(&Surface::of(geometry, ground_reach)));
                 let mesh = primitive.as_ref().map(|primitive| {
-                    let is_open = matches!(geometry, Geometry::Mesh { .. } | Geometry::Plane);
-                    let material = document
-                        .material(Paint { color: shape.color.unwrap_or(paint.color), ..*paint }, is_open);
+                    let (is_open, texture) = match geometry {
+                        Geometry::Primitive(scaled) => (true, scaled.primitive.material.texture.as_ref()),
+                        _ => (matches!(geometry, Geometry::Mesh { .. } | Geometry::Plane), None),
+                    };
+                    let (color, opacity) =
+                        (shape.color.unwrap_or(paint.color), paint.opacity * shape.opacity.unwrap_or(1.0));
+                    let material = document.textured_material(Paint { color, opacity }, is_open, texture);
                     *meshes
                         .entry((shape.geometry, material.value()))
                         .or_insert_with(|| document.mesh(&desc.name, primitive.clone(), material))
@@ -95,7 +100,8 @@ impl Bodies {
                     ..Node::default()
                 }
             };
-            let parts: Vec<_> = desc.shapes.iter().map(&mut part).collect();
+            let parts: Vec<_> =
+                desc.shapes.iter().filter(|shape| shape.role != Role::Collision).map(&mut part).collect();
             let mut node = Node { name: Some(desc.name.clone()), ..Node::default() };
             match parts[..] {
                 [] => {}

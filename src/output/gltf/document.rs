@@ -7,11 +7,11 @@ use glam::{DVec3, Mat4};
 use gltf_json::accessor::{ComponentType, GenericComponentType, Type};
 use gltf_json::animation::{self, Channel, Interpolation, Property, Sampler};
 use gltf_json::buffer::{Target, View};
-use gltf_json::material::{AlphaMode, PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor};
 use gltf_json::mesh::{Mode, Primitive, Semantic};
 use gltf_json::validation::Checked::Valid;
 use gltf_json::{Accessor, Animation, Buffer, Index, Material, Mesh, Node, Root, Scene, Skin};
 
+use super::materials::Materials;
 use super::surface::Surface;
 
 /// The extension that animates what is no part of a node, such as a field of view.
@@ -31,14 +31,13 @@ pub struct Paint {
 pub struct GltfBuilder {
     /// In seconds.
     length: f32,
-    root: Root,
+    pub(super) root: Root,
     bytes: Vec<u8>,
     channels: Vec<Channel>,
     /// The channels of [`ANIMATION_POINTER`], which `gltf_json` cannot hold.
     pointers: Vec<serde_json::Value>,
     samplers: Vec<Sampler>,
-    /// By the bits of their colours, and whether both sides show.
-    materials: BTreeMap<([u32; 4], bool), Index<Material>>,
+    pub(super) materials: Materials,
 }
 
 impl GltfBuilder {
@@ -61,12 +60,18 @@ impl GltfBuilder {
             return None;
         }
         let vertices = Some(Target::ArrayBuffer);
-        let [positions, normals] = [&surface.positions, &surface.normals]
+        let [positions, normals, colors] = [&surface.positions, &surface.normals, &surface.colors]
             .map(|vectors| vectors.iter().map(|vector| vector.to_array()).collect::<Vec<_>>());
-        let mut attributes = BTreeMap::from([
-            (Valid(Semantic::Positions), self.bounded(&positions, vertices)),
-            (Valid(Semantic::Normals), self.floats(&normals, vertices)),
-        ]);
+        let mut attributes =
+            BTreeMap::from([(Valid(Semantic::Positions), self.bounded(&positions, vertices))]);
+        for (semantic, vectors) in [(Semantic::Normals, normals), (Semantic::Colors(0), colors)] {
+            attributes
+                .extend((!vectors.is_empty()).then(|| (Valid(semantic), self.floats(&vectors, vertices))));
+        }
+        if !surface.uvs.is_empty() {
+            let uvs: Vec<_> = surface.uvs.iter().map(|uv| uv.to_array()).collect();
+            attributes.insert(Valid(Semantic::TexCoords(0)), self.floats(&uvs, vertices));
+        }
         if !surface.joints.is_empty() {
             let bytes = surface.joints.iter().flat_map(|&joint| [joint, 0, 0, 0]).flat_map(u16::to_le_bytes);
             let joints = self.accessor(bytes, ComponentType::U16, Type::Vec4, vertices);
@@ -91,26 +96,6 @@ impl GltfBuilder {
         let (name, primitives) =
             (Some(name.into()), vec![Primitive { material: Some(material), ..primitive }]);
         self.root.push(Mesh { name, primitives, weights: None, extensions: None, extras: Default::default() })
-    }
-
-    /// Equal ones are shared.
-    pub fn material(&mut self, Paint { color, opacity }: Paint, double_sided: bool) -> Index<Material> {
-        let factor = color.map(linear).extend(opacity).to_array().map(|part| part.clamp(0.0, 1.0) as f32);
-        *self.materials.entry((factor.map(f32::to_bits), double_sided)).or_insert_with(|| {
-            let [red, green, blue] = color.to_array().map(|part| (part * 255.0).round() as u8);
-            self.root.push(Material {
-                name: Some(format!("#{red:02x}{green:02x}{blue:02x}")),
-                pbr_metallic_roughness: PbrMetallicRoughness {
-                    base_color_factor: PbrBaseColorFactor(factor),
-                    metallic_factor: StrengthFactor(0.0),
-                    roughness_factor: StrengthFactor(0.6),
-                    ..Default::default()
-                },
-                alpha_mode: Valid(if opacity < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque }),
-                double_sided,
-                ..Material::default()
-            })
-        })
     }
 
     /// Each matrix leads from the world to a joint at rest.
@@ -182,6 +167,7 @@ impl GltfBuilder {
     fn floats<const N: usize>(&mut self, items: &[[f32; N]], target: Option<Target>) -> Index<Accessor> {
         let kind = match N {
             1 => Type::Scalar,
+            2 => Type::Vec2,
             3 => Type::Vec3,
             4 => Type::Vec4,
             _ => Type::Mat4,
@@ -190,17 +176,16 @@ impl GltfBuilder {
         self.accessor(bytes, ComponentType::F32, kind, target)
     }
 
-    /// Every item is a multiple of four bytes long, so all of them stay aligned.
-    fn accessor(
+    /// Gives its length too. It is padded, so that the next is aligned.
+    pub(super) fn view(
         &mut self,
         bytes: impl Iterator<Item = u8>,
-        component: ComponentType,
-        kind: Type,
         target: Option<Target>,
-    ) -> Index<Accessor> {
+    ) -> (Index<View>, usize) {
         let start = self.bytes.len();
         self.bytes.extend(bytes);
         let length = self.bytes.len() - start;
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
         let view = self.root.push(View {
             buffer: Index::new(0),
             byte_offset: Some(start.into()),
@@ -211,6 +196,17 @@ impl GltfBuilder {
             extensions: None,
             extras: Default::default(),
         });
+        (view, length)
+    }
+
+    fn accessor(
+        &mut self,
+        bytes: impl Iterator<Item = u8>,
+        component: ComponentType,
+        kind: Type,
+        target: Option<Target>,
+    ) -> Index<Accessor> {
+        let (view, length) = self.view(bytes, target);
         self.root.push(Accessor {
             buffer_view: Some(view),
             byte_offset: None,
@@ -274,9 +270,4 @@ impl GltfBuilder {
         }
         Ok(())
     }
-}
-
-/// Converts one channel from sRGB to the linear light that glTF wants.
-fn linear(part: f64) -> f64 {
-    if part <= 0.04045 { part / 12.92 } else { libm::pow((part + 0.055) / 1.055, 2.4) }
 }

@@ -4,6 +4,7 @@
 mod bodies;
 mod camera;
 mod document;
+mod materials;
 mod softs;
 mod surface;
 mod track;

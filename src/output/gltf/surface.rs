@@ -6,6 +6,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use glam::{Quat, Vec2, Vec3};
 
 use crate::output::film::Geometry;
+use crate::physics::Vertices;
 
 const SIDES: u32 = 32;
 const ROPE_SIDES: u32 = 8;
@@ -14,6 +15,9 @@ const ROPE_SIDES: u32 = 8;
 pub struct Surface {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
+    /// Only a mesh file gives these two.
+    pub uvs: Vec<Vec2>,
+    pub colors: Vec<Vec3>,
     /// The joint that carries each vertex, if it is a skin.
     pub joints: Vec<u16>,
     /// Anticlockwise, seen from outside.
@@ -51,7 +55,13 @@ impl Surface {
             Geometry::Mesh { ref positions, ref triangles } => Self::faceted(
                 triangles.iter().map(|corners| corners.map(|corner| positions[corner as usize])),
             ),
+            Geometry::Primitive(ref scaled) => Self::of_file(scaled.vertices()),
         }
+    }
+
+    /// Without normals it is drawn flat, as glTF specifies.
+    fn of_file(Vertices { positions, normals, uvs, colors, triangles }: Vertices) -> Self {
+        Self { positions, normals, uvs, colors, joints: Vec::new(), triangles }
     }
 
     /// A vertex at each joint, facing along its y axis.
@@ -61,6 +71,7 @@ impl Surface {
             normals: joints.iter().map(|(_, turn)| *turn * Vec3::Y).collect(),
             joints: (0..=u16::MAX).take(joints.len()).collect(),
             triangles: triangles.to_vec(),
+            ..Self::default()
         }
     }
 

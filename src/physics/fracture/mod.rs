@@ -37,9 +37,10 @@ pub(super) struct Fragment {
 
 /// The shape of a body that can be shattered.
 pub(super) fn convex<'a>(field: &'static str, shapes: &'a [Shape]) -> Result<&'a Shape, InvalidField> {
-    let what = match shapes {
-        [] => "has no shape",
-        [shape] => match shape.geometry() {
+    let mut colliding = shapes.iter().filter(|shape| shape.collides());
+    let what = match (colliding.next(), colliding.next()) {
+        (None, _) => "has no shape",
+        (Some(shape), None) => match shape.geometry() {
             Geometry::Plane => "is the ground",
             Geometry::Heightfield { .. } => "is a heightfield",
             Geometry::Mesh { .. } if !shape.collider.is_convex() => "is a mesh that is open or has hollows",

@@ -96,7 +96,7 @@ pub fn faceted(shape: &Shape) -> Option<Polyhedron> {
         Geometry::Hull(_) | Geometry::Mesh { .. } => of_triangles(shape)?,
         Geometry::Plane => Polyhedron::cuboid(DVec3::splat(4.0 * MAX_DISTANCE))
             .placed(DVec3::Y * -2.0 * MAX_DISTANCE, DQuat::IDENTITY),
-        Geometry::Heightfield { .. } => return None,
+        Geometry::Heightfield { .. } | Geometry::Empty => return None,
     };
     Some(own.placed(shape.at(), shape.rotation()))
 }

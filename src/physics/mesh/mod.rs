@@ -56,7 +56,11 @@ impl Mesh {
         let is_inverted = signs.element_product() < 0.0;
         Self {
             vertices: self.vertices.iter().map(|vertex| *vertex * signs).collect(),
-            triangles: self.triangles.iter().map(|&[a, b, c]| if is_inverted { [a, c, b] } else { [a, b, c] }).collect(),
+            triangles: self
+                .triangles
+                .iter()
+                .map(|&[a, b, c]| if is_inverted { [a, c, b] } else { [a, b, c] })
+                .collect(),
         }
     }
 

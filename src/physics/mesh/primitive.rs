@@ -87,20 +87,24 @@ impl Vertices {
         if transform == DAffine3::IDENTITY {
             self.positions.extend(&other.positions);
         } else {
-            self.positions.extend(other.positions.iter().map(|at| transform.transform_point3(at.as_dvec3()).as_vec3()));
+            self.positions
+                .extend(other.positions.iter().map(|at| transform.transform_point3(at.as_dvec3()).as_vec3()));
         }
         // The cofactors are the inverse transpose times the determinant, and exist even where that is 0.
         let [x, y, z] = [0, 1, 2].map(|axis| transform.matrix3.col(axis));
-        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if is_inverted { -1.0 } else { 1.0 };
-        self.normals.extend(other.normals.iter().map(|normal| (cofactors * normal.as_dvec3()).normalize_or_zero().as_vec3()));
+        let cofactors =
+            DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if is_inverted { -1.0 } else { 1.0 };
+        self.normals.extend(
+            other.normals.iter().map(|normal| (cofactors * normal.as_dvec3()).normalize_or_zero().as_vec3()),
+        );
         self.uvs.extend(&other.uvs);
         self.colors.extend(&other.colors);
         let triangles = other.triangles.iter().map(|corners| corners.map(|corner| first + corner));
         self.triangles.extend(triangles.map(|[a, b, c]| if is_inverted { [a, c, b] } else { [a, b, c] }));
     }
 
-    /// Ready to draw: every normal has a length of 1, and every triangle is wound as its normals say.
-    pub fn scaled(&self, scale: DVec3) -> Self {
+    /// Every normal then has a length of 1, and every triangle is wound as its normals say.
+    fn scaled(&self, scale: DVec3) -> Self {
         let mut scaled = Self::default();
         scaled.append(self, DAffine3::from_scale(scale));
         let Self { positions, normals, triangles, .. } = &mut scaled;
@@ -159,6 +163,12 @@ impl Primitive {
         let numbers = floats.chain(triangles.as_flattened().iter().copied()).map(u64::from);
         let digest = digest(numbers.chain([normals.len() as u64, colors.len() as u64, material.digest()]));
         Self { vertices, material, digest }
+    }
+
+    /// Its vertices, ready to draw. They have texture coordinates only if it has a texture.
+    pub fn scaled(&self, scale: DVec3) -> Vertices {
+        let scaled = self.vertices.scaled(scale);
+        if self.material.texture.is_some() { scaled } else { Vertices { uvs: Vec::new(), ..scaled } }
     }
 
     pub(in crate::physics) fn bytes(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::render_data::{Appearance, Shape, shape};
+use super::render_data::{Appearance, Shape, colliding_shapes, drawn_shapes};
 use crate::physics;
 use crate::runtime::prelude::*;
 use crate::scene::{self, InfluenceSource};
@@ -88,9 +88,14 @@ impl<'a> Body<'a> {
         BodyKind::of(self.runtime.physics.settings(self.id).kind)
     }
 
-    /// Its shapes, in its own frame. Meshes are copied, so keep them and do not ask in every frame.
+    /// The shapes that collide, in its own frame. Meshes are copied, so keep them and do not ask in every frame.
     pub fn shapes(self) -> Vec<Shape> {
-        self.runtime.physics.shapes(self.id).iter().map(shape).collect()
+        colliding_shapes(self.runtime.physics.shapes(self.id))
+    }
+
+    /// The same for the shapes that are drawn. A mesh gives one for each of its materials.
+    pub fn drawn_shapes(self) -> Vec<Shape> {
+        drawn_shapes(self.runtime.physics.all_shapes(self.id))
     }
 
     /// How it is to be drawn now.

@@ -3,7 +3,7 @@
 //! These are read between steps. They hold plain arrays, so no type of the physics engine's becomes a promise.
 
 use super::bodies::pose;
-use crate::physics::{self, Extent, SoftForm};
+use crate::physics::{self, AlphaMode, Extent, Primitive, Role, SoftForm, TextureWrap};
 use crate::runtime::prelude::*;
 
 /// How a body is drawn. It has no effect on the motion.
@@ -37,6 +37,36 @@ pub struct Shape {
     pub color: Option<[f64; 3]>,
     /// Whether it is a bounded solid with no hollows, which tells a hull from other meshes.
     pub is_convex: bool,
+    /// It multiplies its body's.
+    pub opacity: f64,
+    /// What its mesh file gives it, unless it is drawn as it collides.
+    pub material: Option<Material>,
+}
+
+/// How a mesh file says that some of its triangles look. The colour, the texture and the vertices' colours multiply.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// In sRGB. It is drawn unless the shape or its body has a colour.
+    pub color: Option<[f64; 3]>,
+    /// The mesh then has texture coordinates.
+    pub texture: Option<Texture>,
+}
+
+/// An image on a mesh.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Texture {
+    /// The bytes of a PNG or JPEG file, in sRGB. Textures of one image in one file share them.
+    pub image: Arc<[u8]>,
+    /// `image/png` or `image/jpeg`.
+    pub media_type: &'static str,
+    /// Across the image, and down it.
+    pub wrap: [TextureWrap; 2],
+    /// Whether it is magnified without smoothing, as pixel art is.
+    pub is_pixelated: bool,
+    /// What its alpha channel means.
+    pub alpha: AlphaMode,
 }
 
 /// A solid in its own frame, in metres. Round ones are centred on the origin, and stand along y.
@@ -88,6 +118,12 @@ pub struct Mesh {
     pub vertices: Vec<[f32; 3]>,
     /// Indices into `vertices`.
     pub triangles: Vec<[u32; 3]>,
+    /// One for each vertex if it is drawn from a file that has them, and otherwise none.
+    pub normals: Vec<[f32; 3]>,
+    /// The same for texture coordinates, which start at the image's top left corner.
+    pub uvs: Vec<[f32; 2]>,
+    /// The same for colours, in linear light.
+    pub colors: Vec<[f32; 3]>,
 }
 
 /// A joint between two bodies, or between a body and the world.
@@ -138,10 +174,47 @@ pub struct Camera {
 }
 
 fn mesh(physics::Mesh { vertices, triangles }: physics::Mesh) -> Mesh {
-    Mesh { vertices: vertices.into_iter().map(Into::into).collect(), triangles }
+    Mesh { vertices: arrays(vertices), triangles, normals: Vec::new(), uvs: Vec::new(), colors: Vec::new() }
 }
 
-pub fn shape(shape: &physics::Shape) -> Shape {
+fn arrays<T: Into<A>, A>(vectors: Vec<T>) -> Vec<A> {
+    vectors.into_iter().map(Into::into).collect()
+}
+
+/// What collides of a body's shapes.
+pub fn colliding_shapes(shapes: &[physics::Shape]) -> Vec<Shape> {
+    shapes.iter().filter(|own| own.collides()).map(shape).collect()
+}
+
+/// What is drawn of a body's shapes. A mesh gives one for each of its materials.
+pub fn drawn_shapes<'a>(shapes: impl Iterator<Item = &'a physics::Shape>) -> Vec<Shape> {
+    let parts = |own: &physics::Shape| match own.primitives() {
+        Some((primitives, scale)) => primitives.iter().map(|part| primitive(own, part, scale)).collect(),
+        None => vec![shape(own)],
+    };
+    shapes.filter(|own| own.role() != Role::Collision).flat_map(parts).collect()
+}
+
+fn primitive(own: &physics::Shape, primitive: &Primitive, scale: DVec3) -> Shape {
+    let physics::Vertices { positions, normals, uvs, colors, triangles } = primitive.scaled(scale);
+    let (vertices, normals, uvs, colors) = (arrays(positions), arrays(normals), arrays(uvs), arrays(colors));
+    let texture = primitive.material.texture.as_ref().map(|texture| Texture {
+        image: texture.image.bytes.clone(),
+        media_type: texture.image.media_type(),
+        wrap: texture.wrap,
+        is_pixelated: texture.is_pixelated,
+        alpha: texture.alpha,
+    });
+    let shape = placed(own, Geometry::Mesh(Mesh { vertices, triangles, normals, uvs, colors }));
+    Shape {
+        is_convex: false,
+        opacity: shape.opacity * primitive.material.opacity.unwrap_or(1.0),
+        material: Some(Material { color: primitive.material.color.map(Into::into), texture }),
+        ..shape
+    }
+}
+
+fn shape(shape: &physics::Shape) -> Shape {
     use physics::Geometry as Given;
     let geometry = match *shape.geometry() {
         Given::Ball { radius } => Geometry::Ball { radius },
@@ -150,15 +223,21 @@ pub fn shape(shape: &physics::Shape) -> Shape {
         Given::Cylinder { radius, height } => Geometry::Cylinder { radius, height },
         Given::Cone { radius, height } => Geometry::Cone { radius, height },
         Given::Plane => Geometry::Plane,
-        Given::Hull(_) | Given::Mesh { .. } | Given::Heightfield { .. } => {
+        Given::Hull(_) | Given::Mesh { .. } | Given::Heightfield { .. } | Given::Empty => {
             Geometry::Mesh(mesh(shape.facets().unwrap_or_default()))
         }
     };
+    placed(shape, geometry)
+}
+
+fn placed(shape: &physics::Shape, geometry: Geometry) -> Shape {
     Shape {
         geometry,
         pose: pose((shape.at(), shape.rotation())),
         color: shape.material().color.map(Into::into),
         is_convex: shape.is_convex(),
+        opacity: shape.material().opacity.unwrap_or(1.0),
+        material: None,
     }
 }
 
@@ -231,7 +310,17 @@ impl MotionRuntime {
             Extent::Within(own) => (name, shape(own)),
             Extent::Below(level) => {
                 let pose = pose((DVec3::Y * *level, DQuat::IDENTITY));
-                (name, Shape { geometry: Geometry::Plane, pose, color: None, is_convex: false })
+                (
+                    name,
+                    Shape {
+                        geometry: Geometry::Plane,
+                        pose,
+                        color: None,
+                        is_convex: false,
+                        opacity: 1.0,
+                        material: None,
+                    },
+                )
             }
         })
     }

@@ -189,7 +189,7 @@ impl Region {
             Geometry::Mesh { ref mesh, scale } => Solid::Hull {
                 points: mesh.vertices.iter().map(|vertex| (vertex.as_dvec3() * scale).into()).collect(),
             },
-            Geometry::Heightfield { .. } | Geometry::Plane => return None,
+            Geometry::Heightfield { .. } | Geometry::Plane | Geometry::Empty => return None,
         };
         Some(Self { solid, position: (at + shape.at()).into(), rotation: shape.rotation().to_array() })
     }

@@ -11,10 +11,10 @@ use super::derived_sensors::HingeState;
 use super::{HostWorld, NewBody, Setting};
 use crate::physics::{
     BodyControl, BodyRequest, BodySettings, ClimbLimits, InvalidField, MassProperties, MassSpec, Placement,
-    Shape, Violation,
+    Role, Shape, Violation,
 };
 use crate::runtime::BodyKind;
-use crate::runtime::api::{pose, shape};
+use crate::runtime::api::{colliding_shapes, drawn_shapes, pose};
 use crate::runtime::prelude::*;
 
 /// A body as scripts have described it, with which a reload compares its new description.
@@ -93,7 +93,8 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         let new = NewBody {
             name: self.name(body).to_owned(),
             kind: BodyKind::of(request.settings.kind),
-            shapes: request.shapes.unwrap_or_default().iter().map(shape).collect(),
+            shapes: colliding_shapes(request.shapes.unwrap_or_default()),
+            drawn_shapes: drawn_shapes(request.shapes.unwrap_or_default().iter()),
             pose: pose((at.unwrap_or_default(), rotation)),
         };
         let Ok(key) = self.world.create(&new) else {
@@ -136,7 +137,10 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         let mass = check(&request, request.shapes.or(made.map(|made| &*made.shapes)))?;
         let shapes = request.shapes.filter(|shapes| *shapes != self.known_shapes(body));
         if let Some(shapes) = shapes {
-            self.set(body, &Setting::Shapes(shapes.iter().map(shape).collect()))?;
+            self.set(body, &Setting::Shapes(colliding_shapes(shapes)))?;
+            if shapes.iter().any(|shape| shape.role() != Role::Both || shape.primitives().is_some()) {
+                _ = self.set(body, &Setting::DrawnShapes(drawn_shapes(shapes.iter())));
+            }
             self.state.made.described.entry(body).and_modify(|made| made.shapes = shapes.to_vec());
         }
         // New shapes need their mass and their surface again.

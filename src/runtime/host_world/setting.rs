@@ -10,8 +10,10 @@ pub struct NewBody {
     pub name: String,
     /// What moves it.
     pub kind: BodyKind,
-    /// In its own frame. One that is not dynamic may have none.
+    /// Those that collide, in its own frame. It may have none.
     pub shapes: Vec<Shape>,
+    /// Those that are drawn.
+    pub drawn_shapes: Vec<Shape>,
     /// Where it starts.
     pub pose: Pose,
 }
@@ -23,7 +25,7 @@ pub struct NewBody {
 pub enum Setting {
     /// `:type`.
     Kind(BodyKind),
-    /// All its shapes, after a reload has changed them. Its mass follows.
+    /// The shapes that collide, after a reload has changed them. Its mass follows.
     Shapes(Vec<Shape>),
     /// Makes a kinematic body a character, which falls, and which `walk` and `jump` move.
     Character {
@@ -82,6 +84,8 @@ pub enum Setting {
     Velocity([f64; 3]),
     /// In radians a second.
     AngularVelocity([f64; 3]),
+    /// Follows `Shapes` if the body is drawn otherwise than it collides. It is no error to decline it.
+    DrawnShapes(Vec<Shape>),
 }
 
 impl Setting {
@@ -90,6 +94,7 @@ impl Setting {
         match self {
             Self::Kind(_) => ("type", "Kind"),
             Self::Shapes(_) => ("shapes", "Shapes"),
+            Self::DrawnShapes(_) => ("shapes", "DrawnShapes"),
             Self::Character { .. } => ("character", "Character"),
             Self::Mass(_) => ("mass", "Mass"),
             Self::Density(_) => ("density", "Density"),

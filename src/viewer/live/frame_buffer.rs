@@ -81,8 +81,8 @@ impl FrameBuffer {
     fn add(&mut self, runtime: &MotionRuntime) {
         let (step, unpacked) =
             (runtime.step_count(), self.encoder.bytes_unpacked().saturating_sub(self.counted));
-        let has_room =
-            |segment: &Segment| segment.bytes + unpacked + self.encoder.bytes_waiting() < MAX_SEGMENT_BYTES;
+        let room = MAX_SEGMENT_BYTES + self.encoder.bytes_attached();
+        let has_room = |segment: &Segment| segment.bytes + unpacked + self.encoder.bytes_waiting() < room;
         if self.last().map(|last| last + 1) != Some(step) || !self.segments.back().is_some_and(has_room) {
             self.begin_segment(step);
         }

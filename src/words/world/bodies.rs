@@ -1,7 +1,7 @@
 //! Making, changing, finding and removing bodies and their named points.
 
-use super::body_data;
 use super::body_options::{BodyOptions, StaticOptions};
+use super::{body_data, meshes};
 use crate::lang::wording::grouped;
 use crate::physics::{BodyKind, BodyRequest, BodySettings, ClimbLimits, Geometry, Placement};
 use crate::scene::form_effects::BodySpec;
@@ -20,7 +20,7 @@ words! { body, ground, set_body, remove, bodies, exists, name_of, add_point }
 /// > (height "Crate") ;=> 2
 #[word(Instant)]
 fn body(cx: &mut Cx, call: &Args, name: NewName, shapes: Rest, options: BodyOptions) -> Result<Value> {
-    let shape = |arg: Arg| shape(cx.heap, arg, "shapes, such as (ball 0.1)");
+    let shape = |arg: Arg| arg.object::<Shape>(cx.heap, "shapes, such as (ball 0.1)").cloned();
     let mut all = Vec::new();
     for arg in shapes {
         match arg.value {
@@ -30,7 +30,9 @@ fn body(cx: &mut Cx, call: &Args, name: NewName, shapes: Rest, options: BodyOpti
     }
     let mut settings = BodySettings::default();
     let placement = options.apply(cx, None, &mut settings)?;
-    make_body(cx, call, &name, &all, BodySpec { settings, placement }, None)
+    let handle = make_body(cx, call, &name, &all, BodySpec { settings, placement }, None)?;
+    meshes::add_points(cx, call, handle, &all)?;
+    Ok(handle)
 }
 
 /// Makes a fixed body named "ground" that fills everything below y = 0, and gives its handle.

@@ -18,6 +18,7 @@ pub mod frames;
 pub mod joints;
 pub mod loads;
 pub mod media;
+pub mod meshes;
 pub mod queries;
 pub mod ragdolls;
 mod reload;

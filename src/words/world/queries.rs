@@ -207,9 +207,9 @@ fn line(cx: &mut Cx, origin: Arg, dir: Arg) -> Result<(DVec3, DVec3)> {
 }
 
 fn convex(heap: &Heap, arg: Arg) -> Result<Shape> {
-    let shape = arg.object::<Shape>(heap, "a shape, such as (ball 0.1)")?;
+    let shape = shape(heap, arg, "a shape, such as (ball 0.1)")?;
     match shape.is_convex() {
-        true => Ok(shape.clone()),
+        true => Ok(shape),
         false => Err(arg
             .error(format!("{} needs a convex shape, but this is only a surface", arg.taker()))
             .hint("use a `box`, a `hull`, or a mesh that is closed and has no hollows")),

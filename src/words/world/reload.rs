@@ -62,12 +62,17 @@ impl Cx<'_> {
             let is_other_call = former_call != call
                 && !former_call.is_empty()
                 && source.is_some_and(|source| source.text.contains(former_call));
-            let sort = |shape: &Shape| std::mem::discriminant(shape.geometry());
+            let sort = |shapes: &[Shape]| {
+                shapes
+                    .iter()
+                    .find(|shape| shape.collides())
+                    .map(|shape| std::mem::discriminant(shape.geometry()))
+            };
             let is_same_sort = || {
                 bodies.get(&body).is_some_and(|BodySpec { settings: old, .. }| {
                     let new = &spec.settings;
                     (old.kind, &old.tags, &old.layer) == (new.kind, &new.tags, &new.layer)
-                }) && world.known_shapes(body).first().map(sort) == shapes.first().map(sort)
+                }) && sort(world.known_shapes(body)) == sort(shapes)
             };
             world.contains(body) && !is_other_call && (is_single || former_call != call || is_same_sort())
         })

@@ -3,44 +3,75 @@
 use std::any::Any;
 
 use super::body_options::color;
-use crate::physics::{Geometry, Material, Mesh};
+use crate::physics::{Geometry, Material, Role};
 use crate::words::data_files::height_map;
 use crate::words::prelude::*;
 
 /// The instructions that one point or triangle of a shape counts for, and the bytes that it takes.
 const WORK_PER_PART: usize = 200;
 const BYTES_PER_PART: usize = 160;
+/// About as many as the points of its hull.
+const ELLIPSOID_PARTS: usize = 600;
 
-words! { ball, cuboid, capsule, cylinder, cone, hull, mesh, heightfield }
+words! { ball, cuboid, capsule, cylinder, cone, ellipsoid, hull, heightfield }
 
 /// Where a shape lies within its body, and how its surface differs from the rest.
 #[derive(Options)]
-struct ShapeOptions {
+pub struct ShapeOptions<'a> {
     /// Where its centre is, in its body's frame. By default at the origin.
     #[arg(LENGTH, finite_vec3, or = DVec3::ZERO)]
-    at: DVec3,
+    pub at: DVec3,
     /// How it is turned within its body. By default it is not.
     #[arg(or = DQuat::IDENTITY)]
-    rotation: DQuat,
+    pub rotation: DQuat,
     /// In place of its body's.
     friction: Option<Ratio>,
     /// In place of its body's.
     restitution: Option<Ratio>,
     /// For display, in place of its body's.
     color: Option<Color>,
+    /// For display: from 0 to 1, the default. It multiplies its body's.
+    opacity: Option<Ratio>,
+    /// With `false` it is only drawn: nothing touches it, and it has no mass if another shape collides.
+    #[arg(or = true)]
+    collide: bool,
+    /// With `false` it only collides, and is not drawn.
+    visible: Option<Located<'a, bool>>,
 }
 
 /// A shape, unless the physics finds its sizes invalid.
-type Checked = Result<Shape, InvalidField>;
+pub type Checked = Result<Shape, InvalidField>;
 
-impl ShapeOptions {
+impl ShapeOptions<'_> {
     fn make(self, heap: &Heap, geometry: Geometry) -> Result<Checked> {
-        heap.meter.charge(WORK_PER_PART * parts(&geometry))?;
-        heap.reserve(BYTES_PER_PART * parts(&geometry))?;
-        let Self { at, rotation, friction, restitution, color } = self;
-        let material = Material { friction, restitution, color };
-        Ok(Shape::new(geometry, at, rotation).and_then(|shape| shape.with_material(material)))
+        pay_for_parts(heap, parts(&geometry))?;
+        self.finish(Shape::new(geometry, self.at, self.rotation))
     }
+
+    pub fn finish(&self, shape: Checked) -> Result<Checked> {
+        let (role, &Self { friction, restitution, color, opacity, .. }) = (self.role()?, self);
+        Ok(shape.and_then(|shape| {
+            shape.with_role(role).with_material(Material { friction, restitution, color, opacity })
+        }))
+    }
+
+    pub fn role(&self) -> Result<Role> {
+        match (self.collide, self.visible.filter(|visible| !visible.value)) {
+            (true, None) => Ok(Role::Both),
+            (true, Some(_)) => Ok(Role::Collision),
+            (false, None) => Ok(Role::Visual),
+            (false, Some(visible)) => Err(visible
+                .arg
+                .error("this shape would neither collide nor be drawn")
+                .hint("leave the shape out")),
+        }
+    }
+}
+
+/// Charges for the points or triangles of a shape that collides.
+pub fn pay_for_parts(heap: &Heap, parts: usize) -> Result<()> {
+    heap.meter.charge(WORK_PER_PART * parts)?;
+    heap.reserve(BYTES_PER_PART * parts)
 }
 
 /// A sphere.
@@ -78,33 +109,20 @@ fn cone(heap: &Heap, radius: Length, height: Length, offset: ShapeOptions) -> Re
     offset.make(heap, Geometry::Cone { radius, height })
 }
 
+/// A ball stretched to the full width, height and depth `[w h d]`. It collides as a hull of 578 points.
+/// > (expect-near (mass (body (ellipsoid [2 4 6]) :density 1)) (* 8 pi) 1e-9)
+#[word]
+fn ellipsoid(heap: &Heap, #[arg(LENGTH, finite_vec3)] size: DVec3, offset: ShapeOptions) -> Result<Checked> {
+    pay_for_parts(heap, ELLIPSOID_PARTS)?;
+    offset.finish(Shape::ellipsoid(size / 2.0, offset.at, offset.rotation))
+}
+
 /// The smallest convex solid that holds all the points.
 /// > (body "Wedge" (hull [[0 0 0] [1 0 0] [0 1 0] [0 0 1]]))
 #[word]
 fn hull(heap: &Heap, #[arg(LENGTH)] points: Arg, offset: ShapeOptions) -> Result<Checked> {
     let points = each(heap, points, "a vector of points", |point| point.finite_vec3())?;
     offset.make(heap, Geometry::Hull(points.into()))
-}
-
-/// The triangles of an OBJ or STL file, whose path is relative to the script. It keeps its holes and hollows, so it
-/// can hold things. If it is not closed, its mass is spread over its hull.
-/// > (body "Bracket" (mesh "bracket.stl" :scale 0.001) :density 2700kg/m3)
-/// > (expect-near (mass "Bracket") 28.8g 0.1g)
-#[word(has_effects)]
-fn mesh(
-    cx: &mut Cx,
-    call: &Args,
-    file: Arg,
-    /// A factor, or one for each axis: 0.001 for a file in millimetres. By default 1.
-    #[option(RATIO, factors(arg), or = DVec3::ONE)]
-    scale: DVec3,
-    offset: ShapeOptions,
-) -> Result<Checked> {
-    let mesh = cx.read_file(call, file, |cx, _, bytes| {
-        cx.heap.meter.charge(bytes.len())?;
-        Mesh::read(file.text(cx.heap)?, bytes).map_err(|invalid| invalid_field(call, invalid))
-    })?;
-    offset.make(cx.heap, Geometry::Mesh { mesh: Arc::new(mesh), scale })
 }
 
 /// Terrain of the width and depth `[w d]`, centred on its origin. Each row of heights runs along x, and the rows
@@ -157,6 +175,9 @@ impl Opaque for Shape {
             Geometry::Mesh { mesh, .. } => format!("mesh of {} triangles", mesh.triangles.len()),
             Geometry::Heightfield { rows, .. } => format!("heightfield of {} rows", rows.len()),
             Geometry::Plane => "plane".into(),
+            Geometry::Empty => {
+                format!("mesh of {} triangles", self.imported().map_or(0, |file| file.triangle_count()))
+            }
         };
         if self.at() != DVec3::ZERO {
             text += &format!(" :at {}", show_vector(self.at()));
@@ -164,10 +185,16 @@ impl Opaque for Shape {
         if self.rotation() != DQuat::IDENTITY {
             text += " :rotation …";
         }
-        let Material { friction, restitution, color } = *self.material();
+        let Material { friction, restitution, color, opacity } = *self.material();
         text.extend(friction.map(|friction| format!(" :friction {}", format_number(friction))));
         text.extend(restitution.map(|restitution| format!(" :restitution {}", format_number(restitution))));
         text.extend(color.map(|color| format!(" :color {}", show_vector(color))));
+        text.extend(opacity.map(|opacity| format!(" :opacity {}", format_number(opacity))));
+        text += match self.role() {
+            Role::Both => "",
+            Role::Visual => " :collide false",
+            Role::Collision => " :visible false",
+        };
         format!("({text})")
     }
 
@@ -176,7 +203,7 @@ impl Opaque for Shape {
     }
 
     fn size(&self) -> usize {
-        256 + BYTES_PER_PART * parts(self.geometry())
+        256 + BYTES_PER_PART * parts(self.geometry()) + self.imported().map_or(0, |file| file.bytes())
     }
 }
 

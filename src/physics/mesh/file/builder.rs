@@ -48,7 +48,8 @@ impl Piece {
         keys: [VertexKey; 3],
         read: impl Fn(VertexKey) -> Result<Vertex, MeshError>,
     ) -> Result<(), MeshError> {
-        let (Vertices { positions, normals, uvs, colors, triangles }, mut corners) = (&mut self.vertices, [0; 3]);
+        let (Vertices { positions, normals, uvs, colors, triangles }, mut corners) =
+            (&mut self.vertices, [0; 3]);
         for (corner, key) in corners.iter_mut().zip(keys) {
             *corner = match self.indices.entry(key) {
                 Entry::Occupied(known) => *known.get(),
@@ -84,8 +85,8 @@ pub(super) struct Builder<'a> {
     pub files: CompanionReader<'a>,
     /// The first of each name.
     pub points: IndexMap<String, DVec3, FxBuildHasher>,
-    /// By the material's digest, and whether there are normals and colours.
-    groups: IndexMap<(u64, bool, bool), (Vertices, BaseColor), FxBuildHasher>,
+    /// By the material's digest, and which attributes there are.
+    groups: IndexMap<(u64, [bool; 3]), (Vertices, BaseColor), FxBuildHasher>,
     runs: Vec<(usize, usize)>,
     triangles: usize,
     max_triangles: usize,
@@ -94,7 +95,12 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(name: &'a str, options: &'a MeshOptions, memory: usize, companions: &'a mut dyn Companions) -> Self {
+    pub fn new(
+        name: &'a str,
+        options: &'a MeshOptions,
+        memory: usize,
+        companions: &'a mut dyn Companions,
+    ) -> Self {
         Self {
             name,
             options,
@@ -122,7 +128,9 @@ impl<'a> Builder<'a> {
         if self.instances <= MAX_INSTANCES {
             return Ok(());
         }
-        let reason = format!("it has more than {MAX_INSTANCES} instances of nodes and meshes, or a node is inside itself");
+        let reason = format!(
+            "it has more than {MAX_INSTANCES} instances of nodes and meshes, or a node is inside itself"
+        );
         Err(MeshError::new(reason, "join its objects before you export it"))
     }
 
@@ -138,7 +146,12 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds an instance of some triangles for each transform.
-    pub fn add(&mut self, piece: &Vertices, material: &BaseColor, transforms: &[DAffine3]) -> Result<(), MeshError> {
+    pub fn add(
+        &mut self,
+        piece: &Vertices,
+        material: &BaseColor,
+        transforms: &[DAffine3],
+    ) -> Result<(), MeshError> {
         let count = piece.triangles.len().saturating_mul(transforms.len());
         self.check_room(count)?;
         if count == 0 {
@@ -151,15 +164,12 @@ impl<'a> Builder<'a> {
         if !piece.colors.is_empty() {
             material.color.get_or_insert(DVec3::ONE);
         }
-        let is_textured = material.texture.is_some();
-        let entry = self.groups.entry((material.digest(), !piece.normals.is_empty(), !piece.colors.is_empty()));
+        let attributes = [piece.normals.len(), piece.uvs.len(), piece.colors.len()].map(|count| count > 0);
+        let entry = self.groups.entry((material.digest(), attributes));
         self.runs.push((entry.index(), count));
         let (vertices, _) = entry.or_insert((Vertices::default(), material));
         for transform in transforms {
             vertices.append(piece, *transform);
-        }
-        if !is_textured {
-            vertices.uvs = Vec::new();
         }
         self.triangles += count;
         Ok(())
@@ -186,7 +196,8 @@ impl<'a> Builder<'a> {
         }
         let points = self.points.into_iter().map(|(name, at)| (name, turn.transform_point3(at))).collect();
         self.files.accept_used();
-        let contents = Contents { primitives, runs: self.runs, points, welded: OnceLock::new(), hull: OnceLock::new() };
+        let contents =
+            Contents { primitives, runs: self.runs, points, welded: OnceLock::new(), hull: OnceLock::new() };
         Ok((contents, self.warnings.into_iter().collect()))
     }
 }

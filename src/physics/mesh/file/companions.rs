@@ -35,7 +35,13 @@ pub(super) struct CompanionReader<'a> {
 
 impl<'a> CompanionReader<'a> {
     pub fn new(companions: &'a mut dyn Companions, max_bytes: usize) -> Self {
-        Self { companions, used: BTreeMap::new(), images: BTreeMap::new(), files_left: MAX_FILES, bytes_left: max_bytes }
+        Self {
+            companions,
+            used: BTreeMap::new(),
+            images: BTreeMap::new(),
+            files_left: MAX_FILES,
+            bytes_left: max_bytes,
+        }
     }
 
     /// What `parse` makes of a file's name and bytes.
@@ -48,7 +54,8 @@ impl<'a> CompanionReader<'a> {
         if path.contains(char::is_control) || !is_relative(path) {
             return Err(format!("{} is not a relative path", quoted(path)));
         }
-        self.files_left = self.files_left.checked_sub(1).ok_or_else(|| format!("it names over {MAX_FILES} files"))?;
+        self.files_left =
+            self.files_left.checked_sub(1).ok_or_else(|| format!("it names over {MAX_FILES} files"))?;
         self.spend(0)?;
         let (name, bytes) = self.companions.read(from, path)?;
         self.spend(bytes.len())?;
@@ -100,7 +107,11 @@ impl<'a> CompanionReader<'a> {
 
     fn spend(&mut self, bytes: usize) -> Result<(), String> {
         self.bytes_left = self.bytes_left.saturating_sub(bytes);
-        if self.bytes_left > 0 { Ok(()) } else { Err("its buffers and images pass the limit on memory".into()) }
+        if self.bytes_left > 0 {
+            Ok(())
+        } else {
+            Err("its buffers and images pass the limit on memory".into())
+        }
     }
 
     pub fn accept_used(self) {
@@ -134,7 +145,7 @@ pub(super) fn percent_decoded(uri: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-fn checked_image(bytes: Arc<[u8]>) -> Result<Arc<Image>, String> {
+pub(super) fn checked_image(bytes: Arc<[u8]>) -> Result<Arc<Image>, String> {
     match png_size(&bytes).or_else(|| jpeg_size(&bytes)) {
         None => Err("is not a PNG or a JPEG".into()),
         Some([width, height]) if width.max(height) > MAX_IMAGE_SIDE => {

@@ -32,7 +32,9 @@ impl Graph<'_> {
         let is_wanted = |name: Option<&str>| wanted.is_none() || name == wanted;
         let names_node = self.nodes.iter().any(|node| is_wanted(node.name));
         let is_wanted_mesh = |mesh: usize| !names_node && is_wanted(self.mesh_names[mesh]);
-        if let Some(wanted) = wanted.filter(|_| !names_node && !(0..self.mesh_names.len()).any(is_wanted_mesh)) {
+        if let Some(wanted) =
+            wanted.filter(|_| !names_node && !(0..self.mesh_names.len()).any(is_wanted_mesh))
+        {
             let names = self.nodes.iter().map(|node| node.name).chain(self.mesh_names.iter().copied());
             return Err(no_such_node(wanted, names.flatten()));
         }
@@ -60,7 +62,9 @@ impl Graph<'_> {
         }
         // A file may be a library of meshes, which no node places.
         if instances.iter().all(Vec::is_empty) {
-            (0..instances.len()).filter(|&mesh| is_wanted_mesh(mesh)).for_each(|mesh| instances[mesh].push(base));
+            (0..instances.len())
+                .filter(|&mesh| is_wanted_mesh(mesh))
+                .for_each(|mesh| instances[mesh].push(base));
         }
         Ok(instances)
     }

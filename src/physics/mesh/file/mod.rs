@@ -22,7 +22,8 @@ use rustc_hash::FxBuildHasher;
 
 use self::builder::Builder;
 pub use self::companions::Companions;
-use super::{Mesh, Primitive};
+use super::primitive::BaseColor;
+use super::{AlphaMode, Mesh, Primitive, Texture, TextureWrap};
 use crate::encoding::decode_lossy;
 use crate::physics::hull::{Hull, bounds};
 use crate::physics::{InvalidField, Violation};
@@ -62,6 +63,7 @@ pub struct MeshError {
 #[derive(Clone)]
 pub struct MeshFile(Arc<Contents>);
 
+#[derive(Clone)]
 struct Contents {
     primitives: Vec<Arc<Primitive>>,
     /// The triangles in the file's order: a primitive's index, and how many more of its triangles follow.
@@ -112,6 +114,24 @@ impl MeshFile {
     /// Whether any of it has a colour or a texture.
     pub fn has_materials(&self) -> bool {
         self.primitives().iter().any(|primitive| primitive.material.color.is_some())
+    }
+
+    /// With this image in place of the materials of all that has texture coordinates. An error says what the image does.
+    pub fn with_texture(&self, bytes: Arc<[u8]>) -> Result<Self, String> {
+        if self.primitives().iter().all(|primitive| primitive.vertices.uvs.is_empty()) {
+            return Err("is for a mesh that has no texture coordinates".into());
+        }
+        let (image, wrap) = (companions::checked_image(bytes)?, [TextureWrap::Repeat; 2]);
+        let texture = Some(Texture { image, wrap, is_pixelated: false, alpha: AlphaMode::Opaque });
+        let material = BaseColor { color: Some(DVec3::ONE), opacity: None, texture };
+        let textured = |primitive: &Arc<Primitive>| match primitive.vertices.uvs.is_empty() {
+            true => primitive.clone(),
+            false => Arc::new(Primitive::new(primitive.vertices.clone(), material.clone())),
+        };
+        Ok(Self(Arc::new(Contents {
+            primitives: self.primitives().iter().map(textured).collect(),
+            ..Contents::clone(&self.0)
+        })))
     }
 
     pub(in crate::physics) fn positions(&self) -> impl Iterator<Item = DVec3> {
@@ -208,7 +228,9 @@ fn clamped(color: Vec3) -> Vec3 {
 }
 
 fn srgb_to_linear(color: Vec3) -> Vec3 {
-    clamped(color).map(|part| if part <= 0.04045 { part / 12.92 } else { libm::powf((part + 0.055) / 1.055, 2.4).min(1.0) })
+    clamped(color).map(|part| {
+        if part <= 0.04045 { part / 12.92 } else { libm::powf((part + 0.055) / 1.055, 2.4).min(1.0) }
+    })
 }
 
 /// The opacity of an OBJ's or a Collada file's material. Exporters disagree on whether 0 means clear or opaque, and

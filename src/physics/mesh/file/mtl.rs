@@ -10,13 +10,15 @@ use super::obj::{after_keyword, vector};
 use super::{as_text, clamped, partial_opacity};
 use crate::physics::mesh::primitive::{AlphaMode, BaseColor, Texture, TextureWrap};
 
+/// An OBJ's texture coordinates start at the bottom of the image.
+const FLIP: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
+
 #[derive(Default)]
 pub(super) struct Materials(FxHashMap<String, Definition>);
 
 #[derive(Default)]
 struct Definition {
     material: BaseColor,
-    /// From an OBJ's texture coordinates, which start at the bottom, to the image's.
     uv_transform: Affine2,
     /// Until it is first used: the name of its library, and what follows `map_Kd`.
     unread_map: Option<(Arc<str>, String)>,
@@ -30,8 +32,12 @@ impl Materials {
                 continue;
             }
             // It is one name with spaces in it, or several.
-            let is_several = statement.split_whitespace().all(|path| path.to_ascii_lowercase().ends_with(".mtl"));
-            for path in statement.split(|letter: char| is_several && letter.is_whitespace()).filter(|path| !path.is_empty()) {
+            let is_several =
+                statement.split_whitespace().all(|path| path.to_ascii_lowercase().ends_with(".mtl"));
+            for path in statement
+                .split(|letter: char| is_several && letter.is_whitespace())
+                .filter(|path| !path.is_empty())
+            {
                 let library = builder.files.find(builder.name, path, |name, bytes| {
                     parse(name.into(), bytes).ok_or_else(|| format!("`{name}` defines none"))
                 });
@@ -45,21 +51,25 @@ impl Materials {
     }
 
     /// A material, and the transform of its texture coordinates.
-    pub fn get(&mut self, name: &str, builder: &mut Builder) -> (BaseColor, Affine2) {
-        let Some(definition) = self.0.get_mut(name) else { return Default::default() };
+    pub fn get(&mut self, name: Option<&str>, builder: &mut Builder) -> (BaseColor, Affine2) {
+        let Some(definition) = name.and_then(|name| self.0.get_mut(name)) else {
+            return (BaseColor::default(), FLIP);
+        };
         if let Some((library, statement)) = definition.unread_map.take() {
             let (path, wrap, uv_transform) = texture_map(&statement);
             match builder.files.image(&library, path) {
                 Ok(image) => {
-                    let texture = Texture { image, wrap: [wrap; 2], is_pixelated: false, alpha: AlphaMode::Opaque };
+                    let texture =
+                        Texture { image, wrap: [wrap; 2], is_pixelated: false, alpha: AlphaMode::Opaque };
                     // Beside a texture, exporters write any `Kd`, even black, and mean nothing by it.
-                    (definition.material.color, definition.material.texture) = (Some(DVec3::ONE), Some(texture));
+                    (definition.material.color, definition.material.texture) =
+                        (Some(DVec3::ONE), Some(texture));
                     definition.uv_transform = uv_transform;
                 }
                 Err(cause) => builder.warn(format!("a texture is left out: {cause}")),
             }
         }
-        (definition.material.clone(), definition.uv_transform)
+        (definition.material.clone(), FLIP * definition.uv_transform)
     }
 }
 
@@ -76,9 +86,12 @@ fn parse(library: Arc<str>, bytes: &[u8]) -> Option<Vec<(String, Definition)>> {
                 has_dissolve = false;
             }
             ("kd", Some((_, last))) => {
-                last.material.color = vector(parts).or(number.map(Vec3::splat)).map(|color| clamped(color).as_dvec3());
+                last.material.color =
+                    vector(parts).or(number.map(Vec3::splat)).map(|color| clamped(color).as_dvec3());
             }
-            ("d", Some((_, last))) => (last.material.opacity, has_dissolve) = (number.and_then(partial_opacity), true),
+            ("d", Some((_, last))) => {
+                (last.material.opacity, has_dissolve) = (number.and_then(partial_opacity), true)
+            }
             ("tr", Some((_, last))) if !has_dissolve => {
                 last.material.opacity = number.and_then(|clearness| partial_opacity(1.0 - clearness));
             }
@@ -93,7 +106,7 @@ fn parse(library: Arc<str>, bytes: &[u8]) -> Option<Vec<(String, Definition)>> {
 
 /// Reads such as `-s 2 2 1 -clamp on old brick.png`.
 fn texture_map(statement: &str) -> (&str, TextureWrap, Affine2) {
-    let first = |text: &'_ str| text.split_whitespace().next().unwrap_or_default().to_owned();
+    let first = |text: &str| text.split_whitespace().next().unwrap_or_default().to_owned();
     let (mut rest, mut wrap, mut scale, mut offset) = (statement, TextureWrap::Repeat, Vec2::ONE, Vec2::ZERO);
     while rest.starts_with('-') && !after_keyword(rest).is_empty() {
         let option = first(rest);
@@ -111,6 +124,5 @@ fn texture_map(statement: &str) -> (&str, TextureWrap, Affine2) {
             rest = after_keyword(rest);
         }
     }
-    let (scale, offset) = (Vec2::new(scale.x, -scale.y), Vec2::new(offset.x, 1.0 - offset.y));
     (rest.trim_matches('"'), wrap, Affine2::from_translation(offset) * Affine2::from_scale(scale))
 }

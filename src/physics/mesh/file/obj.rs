@@ -50,17 +50,17 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), MeshError>
     let has_materials = !builder.options.skip_materials && !file.materials.is_empty();
     let mut materials = Materials::read(if has_materials { &file.libraries } else { &[] }, builder);
     let has_colors = !builder.options.skip_materials && file.colors.len() == file.positions.len();
+    let has_uvs = !builder.options.skip_materials && !file.uvs.is_empty();
     let (mut polygon, mut triangles) = (Vec::new(), Vec::new());
     for run in file.faces.chunk_by(|a, b| (a.material, a.has_normals) == (b.material, b.has_normals)) {
         let name = run[0].material.checked_sub(1).map(|index| file.materials[index]);
-        let (material, uv_transform) = name.map(|name| materials.get(name, builder)).unwrap_or_default();
-        let is_textured = material.texture.is_some() && !file.uvs.is_empty();
+        let (material, uv_transform) = materials.get(name, builder);
         let uv_at = |index: u32| file.uvs.get(index as usize).copied().unwrap_or_default();
         let vertex = |[position, uv, normal, _]: VertexKey| {
             Ok(Vertex {
                 position: file.positions[position as usize],
                 normal: file.normals.get(normal as usize).copied(),
-                uv: is_textured.then(|| uv_transform.transform_point2(uv_at(uv))),
+                uv: has_uvs.then(|| uv_transform.transform_point2(uv_at(uv))),
                 color: has_colors.then(|| srgb_to_linear(file.colors[position as usize])),
             })
         };
@@ -68,7 +68,8 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), MeshError>
         for face in run {
             let corners = &file.corners[face.corners.clone()];
             polygon.clear();
-            polygon.extend(corners.iter().map_while(|corner| file.positions.get(corner[0] as usize).copied()));
+            polygon
+                .extend(corners.iter().map_while(|corner| file.positions.get(corner[0] as usize).copied()));
             if polygon.len() < corners.len() {
                 return Err(format!("line {} names a vertex that is not there", face.line).into());
             }
@@ -108,14 +109,17 @@ impl<'a> Statements<'a> {
                     file.colors.extend(vector(&parts[3..]));
                 }
                 ["vt", ref parts @ ..] => {
-                    let part = |index: usize| parts.get(index).and_then(|part| part.parse().ok()).unwrap_or(0.0);
+                    let part =
+                        |index: usize| parts.get(index).and_then(|part| part.parse().ok()).unwrap_or(0.0);
                     file.uvs.push(Vec2::new(part(0), part(1)));
                 }
                 ["vn", ref parts @ ..] => file.normals.push(vector(parts).unwrap_or_default()),
                 ["f" | "fo", ref corners @ ..] if is_in_object || is_in_group => {
                     let start = file.corners.len();
                     for word in corners {
-                        let corner = file.corner(word).ok_or_else(|| format!("line {number} is not in the OBJ format"))?;
+                        let corner = file
+                            .corner(word)
+                            .ok_or_else(|| format!("line {number} is not in the OBJ format"))?;
                         file.corners.push(corner);
                     }
                     let has_normals = file.corners[start..].iter().all(|corner| corner[2] != NONE);
@@ -138,10 +142,11 @@ impl<'a> Statements<'a> {
     /// The indices from 0 of a corner such as `7/2/5`. A negative one counts back from those so far.
     fn corner(&self, word: &str) -> Option<VertexKey> {
         let mut parts = word.split('/');
-        let [position, uv, normal] = [self.positions.len(), self.uvs.len(), self.normals.len()].map(|count| {
-            let index: i64 = parts.next()?.parse().ok()?;
-            Some(u32::try_from(if index < 0 { index + count as i64 } else { index - 1 }).unwrap_or(NONE))
-        });
+        let [position, uv, normal] =
+            [self.positions.len(), self.uvs.len(), self.normals.len()].map(|count| {
+                let index: i64 = parts.next()?.parse().ok()?;
+                Some(u32::try_from(if index < 0 { index + count as i64 } else { index - 1 }).unwrap_or(NONE))
+            });
         Some([position?, uv.unwrap_or(NONE), normal.unwrap_or(NONE), 0])
     }
 }

@@ -11,7 +11,8 @@ pub(super) fn triangulate(polygon: &[Vec3], holes: &[usize], triangles: &mut Vec
     let normal: DVec3 = fan.clone().map(area).sum();
     triangles.clear();
     // Corners that are not finite are refused later.
-    if !normal.is_finite() || holes.is_empty() && fan.clone().all(|corners| area(corners).dot(normal) >= 0.0) {
+    if !normal.is_finite() || holes.is_empty() && fan.clone().all(|corners| area(corners).dot(normal) >= 0.0)
+    {
         return triangles.extend(fan);
     }
     // Dropping a coordinate rounds nothing, so collinear points stay collinear.

@@ -28,7 +28,9 @@ use crate::physics::{BodyId, BodySettings, JointId, MassProperties, Placement, P
 /// The part of a body that a step seldom needs.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct BodyRecord {
+    /// Those that collide, and those that are only drawn.
     pub shapes: Vec<Shape>,
+    pub visuals: Vec<Shape>,
     pub settings: BodySettings,
     pub mass: MassProperties,
     pub groups: InteractionGroups,
@@ -59,6 +61,12 @@ impl BodyRecord {
     }
 }
 
+/// The shapes that collide, and the others.
+fn split_visuals(mut shapes: Vec<Shape>) -> (Vec<Shape>, Vec<Shape>) {
+    let visuals = shapes.extract_if(.., |shape| !shape.collides()).collect();
+    (shapes, visuals)
+}
+
 impl RapierWorld {
     /// Makes a body. Without a name, it gets one such as `body-3`.
     pub fn add_body(
@@ -73,7 +81,9 @@ impl RapierWorld {
         self.bodies.check_free(name)?;
         let groups = self.groups_for(&settings)?;
         let (joints, passes, points) = Default::default();
-        let body = BodyRecord { shapes, settings, mass, groups, joints, passes, points, particle: None };
+        let (shapes, visuals) = split_visuals(shapes);
+        let body =
+            BodyRecord { shapes, visuals, settings, mass, groups, joints, passes, points, particle: None };
         let id = BodyId::from_key(self.bodies.insert(name, "body", body));
         let (position, rotation) = (placement.at.unwrap_or_default(), placement.rotation.unwrap_or_default());
         let mut state = BodyState { id: Some(id), ..BodyState::default() };
@@ -96,7 +106,8 @@ impl RapierWorld {
         placement: Placement,
     ) -> Result<(), InvalidField> {
         placement.check()?;
-        let mass = settings.checked_mass(&self.body(id).shapes)?;
+        let BodyRecord { shapes, visuals, .. } = self.body(id);
+        let mass = settings.checked_mass(if shapes.is_empty() { visuals } else { shapes })?;
         let groups = self.groups_for(&settings)?;
         let frozen = self.state(id).kind != self.settings(id).kind;
         let body = self.body_mut(id);
@@ -141,8 +152,14 @@ impl RapierWorld {
         self.plane_of(body).map_or(own, |plane| plane.with_locks(own))
     }
 
+    /// Those that collide.
     pub fn shapes(&self, body: BodyId) -> &[Shape] {
         &self.body(body).shapes
+    }
+
+    /// Those that collide, and then those that are only drawn.
+    pub fn all_shapes(&self, body: BodyId) -> impl Iterator<Item = &Shape> + Clone {
+        self.body(body).shapes.iter().chain(&self.body(body).visuals)
     }
 
     /// The inertia tensor about the centre of mass, in the body's frame.

@@ -30,13 +30,17 @@ impl RapierWorld {
         settings: BodySettings,
         placement: Placement,
     ) -> Result<(), InvalidField> {
-        if self.shapes(id) == shapes {
-            return self.set_body(id, settings, placement);
+        let (colliding, visuals) = super::split_visuals(shapes.clone());
+        if self.shapes(id) == colliding && (!colliding.is_empty() || self.body(id).visuals == visuals) {
+            self.set_body(id, settings, placement)?;
+            self.body_mut(id).visuals = visuals;
+            return Ok(());
         }
         placement.check()?;
         let (mass, groups) = (settings.checked_mass(&shapes)?, self.groups_for(&settings)?);
         let body = self.body_mut(id);
-        (body.shapes, body.settings, body.mass, body.groups) = (shapes, settings, mass, groups);
+        (body.shapes, body.visuals) = (colliding, visuals);
+        (body.settings, body.mass, body.groups) = (settings, mass, groups);
         self.apply_settings(id);
         self.fluid_forces.forget(id);
         // New shapes must be shown to queries, zones and contacts, as those of a body that has been moved.

@@ -53,7 +53,9 @@ pub(super) fn read<'a>(
     for element in mesh.children() {
         match tag(element) {
             "lines" | "linestrips" => builder.warn("its lines are left out"),
-            "triangles" | "tristrips" | "trifans" | "polylist" | "polygons" if element.attribute("count") != Some("0") => {
+            "triangles" | "tristrips" | "trifans" | "polylist" | "polygons"
+                if element.attribute("count") != Some("0") =>
+            {
                 let inputs = sources.inputs(element, builder.options.skip_materials)?;
                 let piece = inputs.piece(element, &mut |more| {
                     count += more;
@@ -69,7 +71,12 @@ pub(super) fn read<'a>(
 
 impl<'a, 'b> Sources<'a, 'b> {
     pub fn new(ids: &'b Ids<'a>) -> Self {
-        Self { ids, arrays: FxHashMap::default(), sources: FxHashMap::default(), vertices: FxHashMap::default() }
+        Self {
+            ids,
+            arrays: FxHashMap::default(),
+            sources: FxHashMap::default(),
+            vertices: FxHashMap::default(),
+        }
     }
 
     /// Of several sets of texture coordinates or colours, the first is used.
@@ -85,11 +92,17 @@ impl<'a, 'b> Sources<'a, 'b> {
             } else {
                 self.add_input(input, &mut sources);
             }
-            for (attribute, source) in inputs.attributes.iter_mut().zip(sources).take(if skip_materials { 1 } else { 4 }) {
+            for (attribute, source) in
+                inputs.attributes.iter_mut().zip(sources).take(if skip_materials { 1 } else { 4 })
+            {
                 *attribute = attribute.take().or(source.map(|source| (source, offset)));
             }
         }
-        if inputs.attributes[0].is_some() { Ok(inputs) } else { Err(at(element, "has faces with no positions")) }
+        if inputs.attributes[0].is_some() {
+            Ok(inputs)
+        } else {
+            Err(at(element, "has faces with no positions"))
+        }
     }
 
     fn vertices(&mut self, vertices: Element<'a>) -> [Option<Source>; 4] {
@@ -116,10 +129,16 @@ impl<'a, 'b> Sources<'a, 'b> {
     fn source(&mut self, source: Element<'a>) -> Option<Source> {
         let accessor = descend(source, &["technique_common", "accessor"]);
         let attribute = |name: &str| accessor?.attribute(name);
-        let array = descend(source, &["float_array"]).or_else(|| self.ids.find("float_array", attribute("source")?))?;
-        let numbers = self.arrays.entry(array.id()).or_insert_with(|| floats(array).map(|it| it as f32).collect());
+        let array = descend(source, &["float_array"])
+            .or_else(|| self.ids.find("float_array", attribute("source")?))?;
+        let numbers =
+            self.arrays.entry(array.id()).or_insert_with(|| floats(array).map(|it| it as f32).collect());
         let whole = |name: &str| attribute(name)?.trim().parse::<u32>().ok().map(|number| number as usize);
-        Some(Source { numbers: numbers.clone(), offset: whole("offset").unwrap_or(0), stride: whole("stride").unwrap_or(3) })
+        Some(Source {
+            numbers: numbers.clone(),
+            offset: whole("offset").unwrap_or(0),
+            stride: whole("stride").unwrap_or(3),
+        })
     }
 }
 
@@ -134,7 +153,11 @@ impl Source {
 
 impl Inputs {
     /// `make_room` is told of triangles before they are read.
-    fn piece(&self, element: Element, make_room: &mut dyn FnMut(usize) -> Result<(), MeshError>) -> Result<Vertices, MeshError> {
+    fn piece(
+        &self,
+        element: Element,
+        make_room: &mut dyn FnMut(usize) -> Result<(), MeshError>,
+    ) -> Result<Vertices, MeshError> {
         let (mut piece, mut triangles) = (Piece::default(), Vec::new());
         let topology = match tag(element) {
             "triangles" => Some(Topology::List),
@@ -142,7 +165,8 @@ impl Inputs {
             "trifans" => Some(Topology::Fan),
             _ => None,
         };
-        let vertex = |key: VertexKey| self.vertex(key).ok_or_else(|| at(element, "names a vertex that is not there"));
+        let vertex =
+            |key: VertexKey| self.vertex(key).ok_or_else(|| at(element, "names a vertex that is not there"));
         let mut add = |corners: &[VertexKey], holes: &[usize]| -> Result<(), MeshError> {
             make_room(topology.unwrap_or(Topology::Fan).count(corners.len() + 2 * holes.len()))?;
             if let Some(topology) = topology {
@@ -152,13 +176,17 @@ impl Inputs {
                 let positions = corners.iter().map(|&key| vertex(key).map(|vertex| vertex.position));
                 triangulate(&positions.collect::<Result<Vec<_>, _>>()?, holes, &mut triangles);
             }
-            triangles.iter().try_for_each(|triangle| piece.add_triangle(triangle.map(|index| corners[index]), vertex))
+            triangles
+                .iter()
+                .try_for_each(|triangle| piece.add_triangle(triangle.map(|index| corners[index]), vertex))
         };
         if tag(element) == "polylist" {
-            let corners = descend(element, &["p"]).map(|list| self.corners(list)).transpose()?.unwrap_or_default();
+            let corners =
+                descend(element, &["p"]).map(|list| self.corners(list)).transpose()?.unwrap_or_default();
             let mut rest = &corners[..];
             for count in descend(element, &["vcount"]).map(indices).transpose()?.unwrap_or_default() {
-                let polygon = rest.split_off(..count as usize).ok_or_else(|| at(element, "has too few indices"))?;
+                let polygon =
+                    rest.split_off(..count as usize).ok_or_else(|| at(element, "has too few indices"))?;
                 add(polygon, &[])?;
             }
             return Ok(piece.finish());
@@ -181,7 +209,11 @@ impl Inputs {
     }
 
     fn corners(&self, list: Element) -> Result<Vec<VertexKey>, MeshError> {
-        let key = |corner: &[u32]| self.attributes.each_ref().map(|attribute| attribute.as_ref().map_or(0, |(_, place)| corner[*place]));
+        let key = |corner: &[u32]| {
+            self.attributes
+                .each_ref()
+                .map(|attribute| attribute.as_ref().map_or(0, |(_, place)| corner[*place]))
+        };
         Ok(indices(list)?.chunks_exact(self.width).map(key).collect())
     }
 

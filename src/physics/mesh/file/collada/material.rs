@@ -29,7 +29,8 @@ impl<'a, 'b> Materials<'a, 'b> {
         if let Some(known) = self.known.get(&material.id()) {
             return known.clone();
         }
-        let effect = descend(material, &["instance_effect"]).and_then(|effect| self.ids.find("effect", effect.attribute("url")?));
+        let effect = descend(material, &["instance_effect"])
+            .and_then(|effect| self.ids.find("effect", effect.attribute("url")?));
         let base = effect.map_or_else(BaseColor::default, |effect| {
             let base = self.known.get(&effect.id()).cloned().or_else(|| self.effect(effect, builder));
             self.known.entry(effect.id()).or_insert(base.unwrap_or_default()).clone()
@@ -39,10 +40,13 @@ impl<'a, 'b> Materials<'a, 'b> {
 
     fn effect(&mut self, effect: Element<'a>, builder: &mut Builder) -> Option<BaseColor> {
         let technique = descend(effect, &["profile_COMMON", "technique"])?;
-        let shader = technique.children().find(|child| matches!(tag(*child), "phong" | "blinn" | "lambert" | "constant"))?;
+        let shader = technique
+            .children()
+            .find(|child| matches!(tag(*child), "phong" | "blinn" | "lambert" | "constant"))?;
         let diffuse = descend(shader, &["diffuse"]).or_else(|| descend(shader, &["emission"]))?;
         let texture = descend(diffuse, &["texture"]).and_then(|map| {
-            let has_holes = descend(shader, &["transparent", "texture"]).is_some_and(|clear| clear.attribute("texture") == map.attribute("texture"));
+            let has_holes = descend(shader, &["transparent", "texture"])
+                .is_some_and(|clear| clear.attribute("texture") == map.attribute("texture"));
             let texture = self.texture(effect, map.attribute("texture")?, has_holes, builder);
             texture.map_err(|cause| builder.warn(format!("a texture is left out: {cause}"))).ok()
         });
@@ -52,19 +56,32 @@ impl<'a, 'b> Materials<'a, 'b> {
     }
 
     /// `name` leads to an image through a sampler and a surface, through a sampler alone, or directly.
-    fn texture(&mut self, effect: Element<'a>, name: &str, has_holes: bool, builder: &mut Builder) -> Result<Texture, String> {
+    fn texture(
+        &mut self,
+        effect: Element<'a>,
+        name: &str,
+        has_holes: bool,
+        builder: &mut Builder,
+    ) -> Result<Texture, String> {
         let sampler = parameter(effect, name).and_then(|parameter| descend(parameter, &["sampler2D"]));
         let through_surface = |sampler| {
             let surface = parameter(effect, text(descend(sampler, &["source"])?))?;
             descend(surface, &["surface", "init_from"]).map(text)
         };
-        let reference = sampler.and_then(|sampler| through_surface(sampler).or_else(|| descend(sampler, &["instance_image"])?.attribute("url")));
-        let image = self.ids.find("image", reference.unwrap_or(name)).ok_or_else(|| format!("it has no image {}", quoted(name)))?;
+        let reference = sampler.and_then(|sampler| {
+            through_surface(sampler).or_else(|| descend(sampler, &["instance_image"])?.attribute("url"))
+        });
+        let image = self
+            .ids
+            .find("image", reference.unwrap_or(name))
+            .ok_or_else(|| format!("it has no image {}", quoted(name)))?;
         let image = self.images.entry(image.id()).or_insert_with(|| load(image, builder)).clone()?;
-        let wrap = ["wrap_s", "wrap_t"].map(|axis| match sampler.and_then(|sampler| descend(sampler, &[axis])).map(text) {
-            Some("CLAMP" | "BORDER") => TextureWrap::Clamp,
-            Some("MIRROR") => TextureWrap::Mirror,
-            _ => TextureWrap::Repeat,
+        let wrap = ["wrap_s", "wrap_t"].map(|axis| {
+            match sampler.and_then(|sampler| descend(sampler, &[axis])).map(text) {
+                Some("CLAMP" | "BORDER") => TextureWrap::Clamp,
+                Some("MIRROR") => TextureWrap::Mirror,
+                _ => TextureWrap::Repeat,
+            }
         });
         let alpha = if has_holes { AlphaMode::Mask(0.5) } else { AlphaMode::Opaque };
         Ok(Texture { image, wrap, is_pixelated: false, alpha })
@@ -77,7 +94,8 @@ fn load(image: Element, builder: &mut Builder) -> Result<Arc<Image>, String> {
         let bytes: Vec<u8> = digits.as_chunks().0.iter().map(|[high, low]| (high << 4) | low).collect();
         return builder.files.embedded_image(&bytes);
     }
-    let uri = descend(image, &["init_from", "ref"]).or_else(|| descend(image, &["init_from"])).map_or("", text);
+    let uri =
+        descend(image, &["init_from", "ref"]).or_else(|| descend(image, &["init_from"])).map_or("", text);
     // Exporters put this scheme before relative paths too.
     builder.files.image_at_uri(builder.name, uri.strip_prefix("file://").unwrap_or(uri))
 }
@@ -87,8 +105,10 @@ fn parameter<'a>(effect: Element<'a>, name: &str) -> Option<Element<'a>> {
 }
 
 fn color(effect: Element, holder: Element) -> Option<Vec4> {
-    let referred = || parameter(effect, children(holder, "param").next()?.attribute("ref")?)?.last_element_child();
-    let parts: Vec<f32> = floats(descend(holder, &["color"]).or_else(referred)?).take(4).map(|it| it as f32).collect();
+    let referred =
+        || parameter(effect, children(holder, "param").next()?.attribute("ref")?)?.last_element_child();
+    let parts: Vec<f32> =
+        floats(descend(holder, &["color"]).or_else(referred)?).take(4).map(|it| it as f32).collect();
     Some(Vec3::from(*parts.first_chunk()?).extend(parts.get(3).copied().unwrap_or(1.0)))
 }
 

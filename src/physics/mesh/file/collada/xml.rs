@@ -30,8 +30,9 @@ impl<'a> Ids<'a> {
     /// The same for one of an element's attributes, which must name something.
     pub fn follow(&self, element: Element, attribute: &str, tag: &str) -> Result<Element<'a>, MeshError> {
         let reference = element.attribute(attribute).unwrap_or_default();
-        self.find(tag, reference)
-            .ok_or_else(|| at(element, &format!("names {}, which is no <{tag}> in this file", quoted(reference))))
+        self.find(tag, reference).ok_or_else(|| {
+            at(element, &format!("names {}, which is no <{tag}> in this file", quoted(reference)))
+        })
     }
 }
 

@@ -63,7 +63,11 @@ impl<'a> Buffers<'a> {
         let invalid = || MeshError::from(format!("accessor {number} is missing or is not valid"));
         let width = ["SCALAR", "VEC2", "VEC3", "VEC4"].iter().position(|name| accessor["type"] == *name);
         let is_normalized = accessor["normalized"] == true;
-        let layout = Layout { component: component(accessor).ok_or_else(invalid)?, width: 1 + width.ok_or_else(invalid)?, is_normalized };
+        let layout = Layout {
+            component: component(accessor).ok_or_else(invalid)?,
+            width: 1 + width.ok_or_else(invalid)?,
+            is_normalized,
+        };
         let count = index(&accessor["count"]).ok_or_else(invalid)?;
 
         let mut items = |place: &Json, count: usize, layout: Layout| -> Result<Items, MeshError> {
@@ -72,19 +76,22 @@ impl<'a> Buffers<'a> {
             let view = &root["bufferViews"][index(&place["bufferView"]).unwrap_or_default()];
             let stride = index(&view["byteStride"]).filter(|&stride| stride > 0).unwrap_or(size);
             let offset = index(&place["byteOffset"]).unwrap_or(0);
-            let end = offset as u128 + count.checked_sub(1).map_or(0, |last| last as u128 * stride as u128 + size as u128);
+            let end = offset as u128
+                + count.checked_sub(1).map_or(0, |last| last as u128 * stride as u128 + size as u128);
             if end > range.len() as u128 {
                 return Err(format!("accessor {number} reaches past the end of its data").into());
             }
             Ok(Items { buffer, start: range.start + offset, stride, count, layout })
         };
-        let dense = (!accessor["bufferView"].is_null()).then(|| items(accessor, count, layout)).transpose()?;
+        let dense =
+            (!accessor["bufferView"].is_null()).then(|| items(accessor, count, layout)).transpose()?;
         let sparse = match &accessor["sparse"] {
             Json::Null => None,
             sparse => {
                 let count = index(&sparse["count"]).ok_or_else(invalid)?;
                 let component = component(&sparse["indices"]).ok_or_else(invalid)?;
-                let indices = items(&sparse["indices"], count, Layout { component, width: 1, is_normalized: false })?;
+                let indices =
+                    items(&sparse["indices"], count, Layout { component, width: 1, is_normalized: false })?;
                 Some((indices, items(&sparse["values"], count, layout)?))
             }
         };
@@ -92,10 +99,15 @@ impl<'a> Buffers<'a> {
     }
 
     /// A buffer, and a view's range within it.
-    pub fn view(&mut self, number: &Json, builder: &mut Builder) -> Result<(Arc<[u8]>, Range<usize>), MeshError> {
+    pub fn view(
+        &mut self,
+        number: &Json,
+        builder: &mut Builder,
+    ) -> Result<(Arc<[u8]>, Range<usize>), MeshError> {
         let number = index(number).ok_or("it names a buffer view that is not there")?;
         let (view, root, binary) = (&self.root["bufferViews"][number], self.root, self.binary);
-        let (buffer, length) = index(&view["buffer"]).zip(index(&view["byteLength"]))
+        let (buffer, length) = index(&view["buffer"])
+            .zip(index(&view["byteLength"]))
             .ok_or_else(|| format!("buffer view {number} is missing or is not valid"))?;
         let load = || match (root["buffers"][buffer]["uri"].as_str(), binary) {
             (Some(uri), _) => load(uri, builder),
@@ -105,7 +117,10 @@ impl<'a> Buffers<'a> {
         let bytes = self.loaded.entry(buffer).or_insert_with(load).clone()?;
         let start = index(&view["byteOffset"]).unwrap_or(0);
         let end = start.checked_add(length).filter(|&end| end <= bytes.len());
-        Ok((bytes, start..end.ok_or_else(|| format!("buffer view {number} reaches past the end of its buffer"))?))
+        Ok((
+            bytes,
+            start..end.ok_or_else(|| format!("buffer view {number} reaches past the end of its buffer"))?,
+        ))
     }
 }
 
@@ -113,11 +128,15 @@ fn load(uri: &str, builder: &mut Builder) -> Result<Arc<[u8]>, MeshError> {
     if let Some(bytes) = data_of(uri) {
         return Ok(bytes?.into());
     }
-    let (path, hint) = (percent_decoded(uri), "keep its `.bin` file beside it, or export it as one `.glb` file");
+    let (path, hint) =
+        (percent_decoded(uri), "keep its `.bin` file beside it, or export it as one `.glb` file");
     if !BUFFER_ENDINGS.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending)) {
         return Err(MeshError::new(format!("its buffer {} is not a `.bin` file", quoted(&path)), hint));
     }
-    builder.files.read(builder.name, &path, |_, bytes| Ok(bytes.clone())).map_err(|cause| MeshError::new(cause, hint))
+    builder
+        .files
+        .read(builder.name, &path, |_, bytes| Ok(bytes.clone()))
+        .map_err(|cause| MeshError::new(cause, hint))
 }
 
 fn component(owner: &Json) -> Option<(usize, usize)> {

@@ -39,15 +39,21 @@ impl<'a> Materials<'a> {
             return Material::default();
         };
         let material = &self.root["materials"][number];
-        let (factor, map) = match (&material["pbrMetallicRoughness"], &material["extensions"]["KHR_materials_pbrSpecularGlossiness"]) {
+        let (factor, map) = match (
+            &material["pbrMetallicRoughness"],
+            &material["extensions"]["KHR_materials_pbrSpecularGlossiness"],
+        ) {
             (metallic, Json::Null) => (&metallic["baseColorFactor"], &metallic["baseColorTexture"]),
             (_, specular) => (&specular["diffuseFactor"], &specular["diffuseTexture"]),
         };
-        let factor = factor.as_array().filter(|parts| parts.len() == 4).and_then(|_| numbers(factor, [1.0; 4]));
+        let factor =
+            factor.as_array().filter(|parts| parts.len() == 4).and_then(|_| numbers(factor, [1.0; 4]));
         let [red, green, blue, opacity] = factor.unwrap_or([1.0; 4]).map(|part| part.clamp(0.0, 1.0));
         let alpha = match material["alphaMode"].as_str() {
             Some("BLEND") => AlphaMode::Blend,
-            Some("MASK") => AlphaMode::Mask(material["alphaCutoff"].as_f64().unwrap_or(0.5).clamp(0.0, 1.0) as f32),
+            Some("MASK") => {
+                AlphaMode::Mask(material["alphaCutoff"].as_f64().unwrap_or(0.5).clamp(0.0, 1.0) as f32)
+            }
             _ => AlphaMode::Opaque,
         };
         let texture = index(&map["index"]).and_then(|number| {
@@ -64,7 +70,13 @@ impl<'a> Materials<'a> {
         }
     }
 
-    fn texture(&mut self, number: usize, alpha: AlphaMode, buffers: &mut Buffers, builder: &mut Builder) -> Result<Texture, String> {
+    fn texture(
+        &mut self,
+        number: usize,
+        alpha: AlphaMode,
+        buffers: &mut Buffers,
+        builder: &mut Builder,
+    ) -> Result<Texture, String> {
         let (texture, root) = (&self.root["textures"][number], self.root);
         let source = index(&texture["source"]).ok_or("it has no image that is a PNG or a JPEG")?;
         let load = || match root["images"][source]["uri"].as_str() {
@@ -92,7 +104,8 @@ fn uv_transform(placement: &Json) -> Option<DAffine2> {
         let part = |axis: usize| placement[name][axis].as_f64().unwrap_or(default);
         DVec2::new(part(0), part(1))
     };
-    let (scale, (sine, cosine)) = (pair("scale", 1.0), libm::sincos(placement["rotation"].as_f64().unwrap_or(0.0)));
+    let (scale, (sine, cosine)) =
+        (pair("scale", 1.0), libm::sincos(placement["rotation"].as_f64().unwrap_or(0.0)));
     let (across, down) = (DVec2::new(cosine, -sine) * scale.x, DVec2::new(sine, cosine) * scale.y);
     Some(DAffine2::from_cols(across, down, pair("offset", 0.0))).filter(DAffine2::is_finite)
 }

@@ -22,8 +22,14 @@ use crate::encoding::decode_lossy;
 const MAX_VALUES: usize = 4_000_000;
 /// The starts of the names of extensions that a file may require: those that are read, and those that bear only on
 /// shading.
-const HARMLESS: [&str; 6] =
-    ["KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_"];
+const HARMLESS: [&str; 6] = [
+    "KHR_mesh_quantization",
+    "EXT_mesh_gpu_instancing",
+    "KHR_materials_",
+    "KHR_texture_",
+    "EXT_texture_",
+    "KHR_lights_",
+];
 
 pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), MeshError> {
     let (text, binary) = chunks(bytes)?;
@@ -40,7 +46,9 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), MeshError>
 
     let (mut buffers, mut materials) = (Buffers::new(&root, binary), Materials::new(&root));
     let (graph, meshes) = graph(&root)?;
-    for (transforms, Placed { mesh, node }) in graph.flatten(DAffine3::IDENTITY, builder)?.into_iter().zip(meshes) {
+    for (transforms, Placed { mesh, node }) in
+        graph.flatten(DAffine3::IDENTITY, builder)?.into_iter().zip(meshes)
+    {
         if transforms.is_empty() {
             continue;
         }
@@ -87,7 +95,9 @@ fn check_support(root: &Json) -> Result<(), MeshError> {
         Some("EXT_meshopt_compression" | "KHR_meshopt_compression") => {
             Err(MeshError::new("it is compressed with meshopt", "export it without compression"))
         }
-        Some(name) => Err(MeshError::new(format!("it needs the extension {}", quoted(name)), "export it without that")),
+        Some(name) => {
+            Err(MeshError::new(format!("it needs the extension {}", quoted(name)), "export it without that"))
+        }
     }
 }
 
@@ -120,7 +130,8 @@ fn graph(root: &Json) -> Result<(Graph<'_>, Vec<Placed<'_>>), MeshError> {
             mesh = Some(meshes.len());
             meshes.push(Placed { mesh: own, node });
         }
-        let transform = transform(node).ok_or_else(|| format!("node {number} has a transform that is not valid"))?;
+        let transform =
+            transform(node).ok_or_else(|| format!("node {number} has a transform that is not valid"))?;
         let (name, children) = (node["name"].as_str(), node_indices(&node["children"])?);
         nodes.push(Node { name, transform, meshes: mesh.into_iter().collect(), children, is_empty });
     }
@@ -137,7 +148,8 @@ fn graph(root: &Json) -> Result<(Graph<'_>, Vec<Placed<'_>>), MeshError> {
 
 fn transform(node: &Json) -> Option<DAffine3> {
     if !node["matrix"].is_null() {
-        return numbers(&node["matrix"], [0.0; 16]).map(|cells| DAffine3::from_mat4(DMat4::from_cols_array(&cells)));
+        return numbers(&node["matrix"], [0.0; 16])
+            .map(|cells| DAffine3::from_mat4(DMat4::from_cols_array(&cells)));
     }
     let (scale, translation) = (numbers(&node["scale"], [1.0; 3])?, numbers(&node["translation"], [0.0; 3])?);
     let rotation = DQuat::from_array(numbers(&node["rotation"], [0.0, 0.0, 0.0, 1.0])?).normalize();
@@ -157,8 +169,10 @@ fn with_instances(
     builder: &mut Builder,
 ) -> Result<Vec<DAffine3>, MeshError> {
     let mut attribute = |name: &str| buffers.accessor(&instancing(node)[name], builder);
-    let [scale, rotation, translation] = [attribute("SCALE")?, attribute("ROTATION")?, attribute("TRANSLATION")?];
-    let Some(count) = [&scale, &rotation, &translation].into_iter().flatten().map(|part| part.count).min() else {
+    let [scale, rotation, translation] =
+        [attribute("SCALE")?, attribute("ROTATION")?, attribute("TRANSLATION")?];
+    let Some(count) = [&scale, &rotation, &translation].into_iter().flatten().map(|part| part.count).min()
+    else {
         return Ok(transforms);
     };
     builder.spend_instances(count.saturating_mul(transforms.len()))?;
@@ -166,7 +180,9 @@ fn with_instances(
     for instance in 0..count {
         let own = DAffine3::from_scale_rotation_translation(
             scale.as_ref().map_or(DVec3::ONE, |scale| scale.get(instance).xyz()),
-            rotation.as_ref().map_or(DQuat::IDENTITY, |turn| DQuat::from_vec4(turn.get(instance)).normalize()),
+            rotation
+                .as_ref()
+                .map_or(DQuat::IDENTITY, |turn| DQuat::from_vec4(turn.get(instance)).normalize()),
             translation.as_ref().map_or(DVec3::ZERO, |translation| translation.get(instance).xyz()),
         );
         all.extend(transforms.iter().map(|parent| *parent * own));
@@ -199,22 +215,29 @@ fn add_primitive(
         builder.warn("its morph targets are left out");
     }
     let material = materials.get(&primitive["material"], buffers, builder);
-    let has_colors = !builder.options.skip_materials;
+    let is_drawn = !builder.options.skip_materials;
     let mut accessor = |number: &Json| buffers.accessor(number, builder);
     let Some(positions) = accessor(&attributes["POSITION"])? else { return Ok(()) };
     let (indices, normals) = (accessor(&primitive["indices"])?, accessor(&attributes["NORMAL"])?);
-    let colors = if has_colors { accessor(&attributes["COLOR_0"])? } else { None };
-    let uvs = match material.base.texture {
-        Some(_) => accessor(&attributes[format!("TEXCOORD_{}", material.uv_set)])?,
-        None => None,
-    };
+    let (mut colors, mut uvs) = (None, None);
+    if is_drawn {
+        colors = accessor(&attributes["COLOR_0"])?;
+        uvs = accessor(&attributes[format!("TEXCOORD_{}", material.uv_set)])?;
+    }
 
     let corners = indices.as_ref().unwrap_or(&positions).count;
     builder.check_room(topology.count(corners).saturating_mul(transforms.len().max(1)))?;
-    let count = [&normals, &uvs, &colors].into_iter().flatten().fold(positions.count, |least, it| least.min(it.count));
-    let key = |corner: usize| [indices.as_ref().map_or(corner as u32, |indices| indices.get(corner).x as u32), 0, 0, 0];
+    let count = [&normals, &uvs, &colors]
+        .into_iter()
+        .flatten()
+        .fold(positions.count, |least, it| least.min(it.count));
+    let key = |corner: usize| {
+        [indices.as_ref().map_or(corner as u32, |indices| indices.get(corner).x as u32), 0, 0, 0]
+    };
     let vertex = |[index, ..]: VertexKey| {
-        let index = Some(index as usize).filter(|&index| index < count).ok_or("it names a vertex that is not there")?;
+        let index = Some(index as usize)
+            .filter(|&index| index < count)
+            .ok_or("it names a vertex that is not there")?;
         Ok(Vertex {
             position: positions.get(index).xyz().as_vec3(),
             normal: normals.as_ref().map(|normals| normals.get(index).xyz().as_vec3()),
@@ -235,7 +258,10 @@ fn items(list: &Json) -> &[Json] {
 
 /// Some exporters write whole numbers as `1.0`.
 fn index(number: &Json) -> Option<usize> {
-    number.as_f64().filter(|number| (0.0..=f64::from(u32::MAX)).contains(number) && number.fract() == 0.0).map(|number| number as usize)
+    number
+        .as_f64()
+        .filter(|number| (0.0..=f64::from(u32::MAX)).contains(number) && number.fract() == 0.0)
+        .map(|number| number as usize)
 }
 
 /// `None` if the list is there, but is not so many numbers.

@@ -1,6 +1,8 @@
 //! Collision shapes. A [`Shape`] is a [`Geometry`] that has been validated, given a collider and mass properties, and
 //! placed within its body. So Rapier never sees a bad one.
 
+mod imported;
+
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -10,6 +12,7 @@ use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{Pose, SharedShape};
 use serde::{Deserialize, Serialize};
 
+use self::imported::Imported;
 use super::body::BodySettings;
 use super::decomposition;
 use super::hull::{Hull, widest_tetrahedron};
@@ -54,6 +57,18 @@ pub enum Geometry {
     },
     /// Everything below y = 0.
     Plane,
+    /// Nothing, for a mesh that is only drawn.
+    Empty,
+}
+
+/// Whether a shape is drawn, collides, or both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    #[default]
+    Both,
+    Visual,
+    Collision,
 }
 
 /// What a shape's surface is like. What is `None` is as its body has it.
@@ -63,6 +78,8 @@ pub struct Material {
     pub restitution: Option<f64>,
     /// As in [`Appearance`](super::Appearance).
     pub color: Option<DVec3>,
+    /// It multiplies its body's.
+    pub opacity: Option<f64>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -71,6 +88,8 @@ pub struct Shape {
     at: DVec3,
     rotation: DQuat,
     material: Material,
+    role: Role,
+    imported: Option<Arc<Imported>>,
     pub(super) collider: SharedShape,
     /// Its mass at a density of 1, before it is placed.
     solid: Arc<MassProperties>,
@@ -116,6 +135,7 @@ impl Shape {
                 (MassProperties::ZERO, heightfield(rows, width, depth)?)
             }
             Geometry::Plane => (MassProperties::ZERO, SharedShape::halfspace(Vec3::Y)),
+            Geometry::Empty => (MassProperties::ZERO, SharedShape::ball(0.0)),
         };
         let (rotation, solid) = (rotation.normalize(), Arc::new(solid));
         Ok(Self {
@@ -123,6 +143,8 @@ impl Shape {
             at,
             rotation,
             material: Material::default(),
+            role: Role::Both,
+            imported: None,
             collider,
             solid,
             parts: Arc::default(),
@@ -133,7 +155,21 @@ impl Shape {
         invalid::not_negative("friction", material.friction.unwrap_or_default())?;
         invalid::fraction("restitution", material.restitution.unwrap_or_default())?;
         invalid::color(material.color)?;
+        invalid::fraction("opacity", material.opacity.unwrap_or_default())?;
         Ok(Self { material, ..self })
+    }
+
+    /// A mesh that was made only to be drawn stays so.
+    pub fn with_role(self, role: Role) -> Self {
+        if self.geometry == Geometry::Empty { self } else { Self { role, ..self } }
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    pub fn collides(&self) -> bool {
+        self.role != Role::Visual
     }
 
     pub fn material(&self) -> &Material {
@@ -207,6 +243,7 @@ impl Shape {
     pub fn is_clone_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.collider.0, &other.collider.0)
             && (self.at, self.rotation, self.material) == (other.at, other.rotation, other.material)
+            && self.role == other.role
     }
 
     /// Whether it is a bounded solid with no hollows.
@@ -228,7 +265,8 @@ impl Shape {
 
     /// Its mass at a density of 1, in the body's frame.
     pub(super) fn solid(&self) -> MassProperties {
-        self.solid.placed(self.at, self.rotation)
+        let drawn = self.imported().filter(|_| self.geometry == Geometry::Empty);
+        drawn.map_or(*self.solid, Imported::solid).placed(self.at, self.rotation)
     }
 
     /// The centre of its volume, before it is placed.
@@ -241,6 +279,7 @@ impl PartialEq for Shape {
     fn eq(&self, other: &Self) -> bool {
         (&self.geometry, self.at, self.rotation, self.material)
             == (&other.geometry, other.at, other.rotation, other.material)
+            && (self.role, &self.imported) == (other.role, &other.imported)
     }
 }
 
