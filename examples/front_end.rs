@@ -68,7 +68,7 @@ fn draw(runtime: &MotionRuntime) -> String {
         let look = body.appearance();
         let in_world =
             |point: [f64; 3]| place(poses[&body.id()], [0, 1, 2].map(|i| point[i] * look.scale[i]));
-        for shape in body.shapes() {
+        for shape in body.drawn_shapes() {
             lines += &polyline(
                 body.name(),
                 outline(&shape).map(in_world),

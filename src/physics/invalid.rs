@@ -48,6 +48,8 @@ pub enum Violation {
     NeedsSetting(&'static str),
     /// A host cannot be told of a shape's own friction or restitution.
     ShapeMaterial,
+    /// A host would have no shape to spread a dynamic body's mass over.
+    OnlyDrawn,
     /// A dynamic body has nothing to spread its mass over.
     NoVolume,
     PlaneMoves,

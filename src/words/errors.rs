@@ -146,6 +146,10 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
             "in a host's world, a shape cannot have its own `:friction` or `:restitution`",
             "give it to the body",
         ),
+        Violation::OnlyDrawn => fault(
+            "in a host's world, mass is not spread over shapes that are only drawn",
+            "give the body `:mass` and `:inertia`, or a shape that collides",
+        ),
         Violation::NameTaken => fault("this name is taken", "choose another"),
         Violation::NoVolume => fault(
             "a dynamic body needs a shape with a volume, to spread its mass over",

@@ -69,7 +69,7 @@
  * @property {Vector | null} color In sRGB, from 0 to 1.
  * @property {number} opacity
  * @property {Vector} scale How much larger it is drawn.
- * @property {Shape[]} shapes
+ * @property {Shape[]} shapes Those that are drawn. A mesh gives one for each of its materials, with no texture.
  */
 
 /**

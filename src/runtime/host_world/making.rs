@@ -225,6 +225,11 @@ fn check(request: &BodyRequest, shapes: Option<&[Shape]>) -> Result<Option<MassP
     if materials.any(|material| material.friction.or(material.restitution).is_some()) {
         return Err(Violation::ShapeMaterial.of("shapes"));
     }
+    let is_only_drawn = shapes.is_some_and(|all| !all.is_empty() && !all.iter().any(Shape::collides));
+    let is_spread = settings.inertia.is_none() || matches!(settings.mass, MassSpec::Density(_));
+    if is_only_drawn && is_spread && BodyKind::of(settings.kind) == BodyKind::Dynamic {
+        return Err(Violation::OnlyDrawn.of("shapes"));
+    }
     request.placement.check()?;
     settings.check()?;
     shapes.map(|shapes| settings.checked_mass(shapes)).transpose()

@@ -109,6 +109,7 @@ export class Viewer {
     if (!this.#isFramed) stage?.frameScene(film);
     this.#isFramed ||= frame.bodies.length + frame.softs.length > 0;
     stage?.draw(film, time, ghost);
+    find("button", "colliders").hidden = !frame.bodies.some(({ shapes }) => shapes.some(({ role }) => role));
     const shot = find("button", "shot");
     shot.hidden = !stage || !frame.camera;
     shot.setAttribute("aria-pressed", String(stage?.usesShot));

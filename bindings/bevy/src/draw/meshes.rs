@@ -37,9 +37,12 @@ pub(super) fn of(world: &mut World, geometry: &Geometry) -> Option<(Handle<Mesh>
         }
         Geometry::Mesh(ref mesh) => {
             let vertices = mesh.vertices.iter().copied().map(Vec3::from).collect();
-            return add(indexed(vertices, &mesh.triangles)
-                .with_duplicated_vertices()
-                .with_computed_flat_normals());
+            let plain = indexed(vertices, &mesh.triangles);
+            return add(if mesh.normals.is_empty() {
+                plain.with_duplicated_vertices().with_computed_flat_normals()
+            } else {
+                plain.with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, mesh.normals.clone())
+            });
         }
         _ => return None,
     };

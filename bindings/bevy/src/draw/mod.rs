@@ -33,9 +33,24 @@ impl Paint {
 #[derive(Component)]
 #[cfg_attr(feature = "pbr", require(Visibility))]
 struct Drawing {
-    /// Each child, and its shape's own colour.
-    parts: Vec<(Entity, Option<[f64; 3]>)>,
+    parts: Vec<(Entity, Look)>,
     appearance: Appearance,
+}
+
+/// A shape's own colour and opacity, and the colour that its mesh file gives it.
+#[derive(Clone, Copy)]
+struct Look {
+    color: Option<[f64; 3]>,
+    file_color: Option<[f64; 3]>,
+    opacity: f64,
+}
+
+impl Look {
+    const PLAIN: Self = Self { color: None, file_color: None, opacity: 1.0 };
+
+    fn paint(self, body: Appearance) -> Paint {
+        Paint::new(self.color.or(body.color).or(self.file_color), body.opacity * self.opacity)
+    }
 }
 
 /// Draws a body as these shapes, in place of any earlier ones.
@@ -49,9 +64,11 @@ pub(crate) fn set_shapes(world: &mut World, body: Entity, shapes: &[Shape]) {
     let mut parts = Vec::new();
     for shape in shapes {
         let Some((mesh, scale)) = meshes::of(world, &shape.geometry) else { continue };
-        let paint = Paint::new(shape.color.or(appearance.color), appearance.opacity);
+        let file_color = shape.material.as_ref().and_then(|material| material.color);
+        let look = Look { color: shape.color, file_color, opacity: shape.opacity };
+        let paint = look.paint(appearance);
         let part = (Mesh3d(mesh), paint, transform(shape.pose).with_scale(scale), ChildOf(body));
-        parts.push((world.spawn(part).id(), shape.color));
+        parts.push((world.spawn(part).id(), look));
     }
     world.entity_mut(body).insert(Drawing { parts, appearance });
 }
@@ -78,13 +95,13 @@ pub(crate) fn set_appearance(world: &mut World, body: Entity, new: Appearance) {
     if (old.color, old.opacity) == (new.color, new.opacity) {
         return;
     }
-    let parts = entity.get_mut::<Drawing>().map_or(vec![(body, None)], |mut drawing| {
+    let parts = entity.get_mut::<Drawing>().map_or(vec![(body, Look::PLAIN)], |mut drawing| {
         drawing.appearance = new;
         drawing.parts.clone()
     });
-    for (part, own_color) in parts {
+    for (part, look) in parts {
         if let Ok(mut part) = world.get_entity_mut(part) {
-            part.insert(Paint::new(own_color.or(new.color), new.opacity));
+            part.insert(look.paint(new));
         }
     }
 }

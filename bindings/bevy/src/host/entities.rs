@@ -59,7 +59,7 @@ impl<'w> Entities<'w> {
         let names = (Name::new(body.name.clone()), BodyName(body.name.clone()));
         let pose = transform(body.pose);
         let made = self.world.spawn((names, ScriptBody::default(), pose, GlobalTransform::from(pose))).id();
-        draw::set_shapes(self.world, made, &body.shapes);
+        draw::set_shapes(self.world, made, &body.drawn_shapes);
         self.note_placing(made);
         made
     }
@@ -192,7 +192,9 @@ impl HostWorld for Entities<'_> {
             Setting::Color(color) => self.restyle(key, |appearance| appearance.color = color),
             Setting::Opacity(opacity) => self.restyle(key, |appearance| appearance.opacity = opacity),
             Setting::Scale(scale) => self.restyle(key, |appearance| appearance.scale = scale),
-            Setting::Shapes(ref shapes) => draw::set_shapes(self.world, entity(key), shapes),
+            Setting::Shapes(ref shapes) | Setting::DrawnShapes(ref shapes) => {
+                draw::set_shapes(self.world, entity(key), shapes);
+            }
             Setting::Tags(ref tags) => {
                 self.world.get_mut::<ScriptBody>(entity(key)).ok_or(Unsupported)?.tags.clone_from(tags);
             }

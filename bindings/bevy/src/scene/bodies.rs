@@ -39,7 +39,7 @@ impl Bodies {
                 world.spawn((name, pose, Samples([pose; 2]), ScenePart, ChildOf(root))).id()
             });
             if known.is_none() || is_reloaded {
-                draw::set_shapes(world, entity, &body.shapes());
+                draw::set_shapes(world, entity, &body.drawn_shapes());
             }
             draw::set_appearance(world, entity, body.appearance());
             if let Some(mut samples) = world.get_mut::<Samples>(entity) {

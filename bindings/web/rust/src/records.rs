@@ -56,6 +56,10 @@ pub fn body(body: Body) -> Value {
         _ => "dynamic",
     };
     let appearance = body.appearance();
+    let paint = |own: &Shape| {
+        let file_color = own.material.as_ref().and_then(|material| material.color);
+        shape(own, own.color.or(file_color.filter(|_| appearance.color.is_none())))
+    };
     Value::record([
         ("id", (body.id() as f64).into()),
         ("name", body.name().into()),
@@ -63,11 +67,11 @@ pub fn body(body: Body) -> Value {
         ("color", appearance.color.into()),
         ("opacity", appearance.opacity.into()),
         ("scale", appearance.scale.into()),
-        ("shapes", Value::Vector(body.shapes().iter().filter_map(shape).collect())),
+        ("shapes", Value::Vector(body.drawn_shapes().iter().filter_map(paint).collect())),
     ])
 }
 
-fn shape(shape: &Shape) -> Option<Value> {
+fn shape(shape: &Shape, color: Option<[f64; 3]>) -> Option<Value> {
     let round = |radius: f64, height: f64| vec![("radius", radius.into()), ("height", height.into())];
     let (kind, measures) = match &shape.geometry {
         Geometry::Ball { radius } => ("ball", vec![("radius", (*radius).into())]),
@@ -86,7 +90,7 @@ fn shape(shape: &Shape) -> Option<Value> {
         ("type", kind.into()),
         ("position", shape.pose.position.into()),
         ("rotation", shape.pose.rotation.into()),
-        ("color", shape.color.into()),
+        ("color", color.into()),
     ];
     Some(Value::record(common.into_iter().chain(measures)))
 }

@@ -1,8 +1,8 @@
 //! Reads OBJ, STL, glTF and Collada files. Each reader gives its triangles to a [`Builder`], which keeps to a budget, so
 //! that a small file cannot ask for unbounded work by instancing.
 //!
-//! The `gltf` and `mesh-loader` crates are not used: the first panics on accessors that its validation lets through,
-//! and the second turns nodes with the platform's libm.
+//! The `gltf` and `mesh-loader` crates are not used. The first trusts a file's accessors, and refuses a whole file over
+//! a part that is not drawn. The second turns nodes with the platform's libm.
 
 mod builder;
 mod collada;
@@ -91,7 +91,7 @@ impl MeshFile {
             Some("gltf" | "glb") => gltf::read(bytes, &mut builder).map(|()| UpAxis::Y),
             Some("dae") => collada::read(bytes, &mut builder),
             _ => Err(MeshError::new(
-                "only OBJ, STL, glTF and Collada files can be",
+                "it is not named as an OBJ, STL, glTF or Collada file is",
                 "export it as one of those, with a name that ends in .obj, .stl, .gltf, .glb or .dae",
             )),
         }?;

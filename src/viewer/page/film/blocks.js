@@ -1,7 +1,7 @@
 // Decodes a chunk of film into blocks, each a header and rows of numbers for a range of steps,
 // as `output/film/encoder.rs` writes them.
 
-/** @import { Body, Geometry, Joint, Medium, Param, ScenePlane, Soft, Source, Vec3 } from "./types.js" */
+/** @import { Body, Geometry, Joint, Medium, Param, ScenePlane, Soft, Source, Texture, Vec3 } from "./types.js" */
 
 /** @typedef {"fixed" | "float" | "rough"} Coding */
 /** @typedef {{body: number | null, at: Vec3}} Anchor */
@@ -22,7 +22,21 @@
  * @property {Param} [param]
  */
 
-/** @typedef {Exclude<Geometry, {kind: "mesh"}> | {kind: "mesh", positions: Vec3[], triangles: Vec3[]}} PackedGeometry */
+/**
+ * @typedef {object} PackedPrimitive
+ * @property {"primitive"} kind
+ * @property {number} vertices
+ * @property {number} triangles
+ * @property {boolean} normals
+ * @property {boolean} colors
+ * @property {(Omit<Texture, "image"> & {image: string}) | null} texture
+ */
+
+/**
+ * @typedef {Exclude<Geometry, {kind: "mesh" | "primitive"}>
+ *   | {kind: "mesh", positions: Vec3[], triangles: Vec3[]}
+ *   | PackedPrimitive} PackedGeometry
+ */
 /** @typedef {Source & {digest: number}} Text */
 
 /**
@@ -32,6 +46,7 @@
  * @property {number} first
  * @property {number} last
  * @property {PackedGeometry[]} geometries
+ * @property {{id: string, length: number}[]} images
  * @property {Text[] | null} sources
  * @property {{id: number, step: number, about: About, series: [Coding, number][]}[]} begun
  * @property {[number, number][]} ended
@@ -51,6 +66,12 @@ export class Reader {
 
   get isDone() {
     return this.#at >= this.#bytes.length;
+  }
+
+  /** @param {number} length Gives a copy, which is aligned for any typed array. */
+  take(length) {
+    if (length > this.#bytes.length - this.#at) throw new Error("the film is damaged");
+    return this.#bytes.slice(this.#at, (this.#at += length));
   }
 
   unsigned() {

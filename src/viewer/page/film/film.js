@@ -92,7 +92,10 @@ export class Film {
   append(bytes) {
     const appended = this.#appended.then(async () => {
       const chunk = bytes instanceof Uint8Array ? bytes : new Uint8Array(bytes);
-      for await (const { header, rows } of blocksOf(chunk)) this.#read(header, rows);
+      for await (const { header, rows } of blocksOf(chunk)) {
+        if (header.images.length > 0) await this.#tracks.attachments.readImages(header, rows);
+        this.#read(header, rows);
+      }
     });
     this.#appended = appended.catch(() => (this.#isOpen = false));
     return appended;

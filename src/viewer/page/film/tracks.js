@@ -3,6 +3,7 @@
 
 /** @import { About, Header, PackedGeometry, Reader } from "./blocks.js" */
 /** @import { Geometry } from "./types.js" */
+import { Attachments } from "./attachments.js";
 import { Series } from "./series.js";
 
 /**
@@ -18,6 +19,7 @@ export class Tracks {
   all = [];
   /** @type {Geometry[]} */
   geometries = [];
+  attachments = new Attachments();
   /** Incremented whenever a track begins, ends or is dropped. */
   version = 0;
   /** Each geometry's index by its JSON, to share equal ones. @type {Map<string, number>} */
@@ -33,7 +35,7 @@ export class Tracks {
    */
   read(header, rows) {
     const interrupted = header.fresh ? this.#interrupt(header.first) : null;
-    for (const geometry of header.geometries) this.#sentGeometries.push(this.#share(geometry));
+    for (const geometry of header.geometries) this.#sentGeometries.push(this.#share(geometry, rows));
     for (const { id, step, about, series } of header.begun) {
       for (const shape of [...(about.body?.shapes ?? []), about.zone, about.medium?.shape]) {
         if (shape) shape.geometry = this.#sentGeometries[shape.geometry];
@@ -101,21 +103,19 @@ export class Tracks {
     return track;
   }
 
-  /** @param {PackedGeometry} packed */
-  #share(packed) {
-    const key = JSON.stringify(packed);
-    const index = this.#geometryIndices.get(key) ?? this.geometries.push(unpacked(packed)) - 1;
+  /** @type {(packed: PackedGeometry, rows: Reader) => Geometry} */
+  #unpack(packed, rows) {
+    if (packed.kind === "primitive") return this.attachments.readPrimitive(packed, rows);
+    if (packed.kind !== "mesh") return packed;
+    const { positions, triangles } = packed;
+    return { kind: "mesh", positions: new Float32Array(positions.flat()), indices: new Uint32Array(triangles.flat()) };
+  }
+
+  /** @type {(packed: PackedGeometry, rows: Reader) => number} */
+  #share(packed, rows) {
+    const [key, geometry] = [JSON.stringify(packed), this.#unpack(packed, rows)];
+    const index = this.#geometryIndices.get(key) ?? this.geometries.push(geometry) - 1;
     this.#geometryIndices.set(key, index);
     return index;
   }
-}
-
-/**
- * @param {PackedGeometry} packed
- * @returns {Geometry}
- */
-function unpacked(packed) {
-  if (packed.kind !== "mesh") return packed;
-  const { positions, triangles } = packed;
-  return { kind: "mesh", positions: new Float32Array(positions.flat()), indices: new Uint32Array(triangles.flat()) };
 }

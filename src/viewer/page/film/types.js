@@ -9,7 +9,28 @@
  *   | {kind: "box", size: Vec3}
  *   | {kind: "capsule" | "cylinder" | "cone", radius: number, height: number}
  *   | {kind: "mesh", positions: Float32Array, indices: Uint32Array}
+ *   | Primitive
  *   | {kind: "plane"}} Geometry
+ */
+
+/**
+ * The triangles of one material of a mesh file.
+ * @typedef {object} Primitive
+ * @property {"primitive"} kind
+ * @property {Float32Array} positions
+ * @property {Uint32Array} indices
+ * @property {Float32Array} [normals]
+ * @property {Float32Array} [colors] In linear light.
+ * @property {Float32Array} [uvs] From the image's top left corner.
+ * @property {Texture} [texture]
+ */
+
+/**
+ * @typedef {object} Texture
+ * @property {ImageBitmap} image
+ * @property {("repeat" | "mirror" | "clamp")[]} wrap Across the image, and down it.
+ * @property {boolean} pixelated
+ * @property {"opaque" | "blend" | {mask: number}} alpha
  */
 
 /**
@@ -18,6 +39,8 @@
  * @property {Vec3} at
  * @property {Quat} rotation
  * @property {Vec3} [color] In place of its body's.
+ * @property {number} [opacity] It multiplies its body's.
+ * @property {"visual" | "collision"} [role] If it is only drawn, or only collides.
  */
 
 /**

@@ -27,16 +27,20 @@ function softSolids({ kind, positions, indices, radius }) {
   );
 }
 
-/** @type {(picture: Picture, film: Film, frame: Frame, theme: Theme, selected: number | null) => void} */
-export function addCast(picture, film, frame, theme, selected) {
+/** @type {(picture: Picture, film: Film, frame: Frame, theme: Theme, selected: number | null, colliders: boolean) => void} */
+export function addCast(picture, film, frame, theme, selected, colliders) {
   frame.bodies.forEach((body, index) => {
     const [color, opacity] = [colorOf(frame, index), frame.looks[7 * index + 3]];
     const paint = { color: color ?? theme.neutral, opacity, selected: body.id === selected };
-    for (const solid of solidsOf(film, frame, index)) {
-      picture.add(solid, solid.color ? { ...paint, color: solid.color } : paint);
+    const hidden = colliders ? "visual" : "collision";
+    for (const solid of solidsOf(film, frame, index, (role) => role !== hidden)) {
+      picture.add(solid, { ...paint, color: solid.color ?? paint.color, opacity: opacity * (solid.opacity ?? 1) });
     }
-    for (const { geometry, at, rotation } of body.shapes) {
-      if (film.geometries[geometry].kind !== "plane") continue;
+    for (const solid of colliders && opacity > 0 ? solidsOf(film, frame, index, (role) => role === hidden) : []) {
+      picture.veils.add(solid, { color: theme.ghost, opacity: 0.12 });
+    }
+    for (const { geometry, at, rotation, role } of body.shapes) {
+      if (film.geometries[geometry].kind !== "plane" || role === hidden) continue;
       picture.planes.push({
         kind: opacity > 0 ? "floor" : "grid",
         transform: compose(poseOf(frame, index), affine(at, rotation)),

@@ -1,11 +1,14 @@
 // Thin wrappers of WebGL's programs and buffers.
 
+import { TEXTURE_UNIT } from "./textures.js";
+
 /** @import { Mesh } from "./mesh.js" */
 /** @import { Shader } from "./shaders.js" */
 
 /** @typedef {Record<string, number | ArrayLike<number>>} Uniforms Floats, vectors, and matrices by rows. */
 
-/** Attributes 0 and 1 are a vertex's; an instance's follow. */
+/** A vertex's attributes, with their locations and widths. An instance's lie between them. */
+const VERTEX_ATTRIBUTES = /** @type {const} */ ([["positions", 0, 3], ["normals", 1, 3], ["uvs", 7, 2], ["colors", 8, 3]]);
 const FIRST_INSTANCE_ATTRIBUTE = 2;
 
 export class Program {
@@ -33,6 +36,8 @@ export class Program {
     if (!gl.getProgramParameter(this.#program, gl.LINK_STATUS) && !gl.isContextLost()) {
       throw new Error(`a shader did not compile: ${logs.join("")}${gl.getProgramInfoLog(this.#program)}`);
     }
+    gl.useProgram(this.#program);
+    gl.uniform1i(gl.getUniformLocation(this.#program, "image"), TEXTURE_UNIT);
   }
 
   /** @param {Uniforms} uniforms Those that the program lacks are ignored. */
@@ -71,8 +76,8 @@ export class Batch {
     this.#gl = gl;
     this.#array = gl.createVertexArray();
     this.#width = 4 * vectors;
-    const [instances, positions, normals, indices] = [0, 1, 2, 3].map(() => gl.createBuffer());
-    this.#buffers = { instances, positions, normals, indices };
+    const [instances, positions, normals, uvs, colors, indices] = Array.from({ length: 6 }, () => gl.createBuffer());
+    this.#buffers = { instances, positions, normals, uvs, colors, indices };
     gl.bindVertexArray(this.#array);
     gl.bindBuffer(gl.ARRAY_BUFFER, instances);
     for (let i = 0; i < vectors; i++) {
@@ -88,12 +93,17 @@ export class Batch {
     const usage = mesh.deforms ? gl.DYNAMIC_DRAW : gl.STATIC_DRAW;
     this.mesh = mesh;
     gl.bindVertexArray(this.#array);
-    /** @type {const} */ (["positions", "normals"]).forEach((name, attribute) => {
+    for (const [name, location, width] of VERTEX_ATTRIBUTES) {
+      const numbers = mesh[name];
+      if (!numbers) {
+        gl.disableVertexAttribArray(location);
+        continue;
+      }
       gl.bindBuffer(gl.ARRAY_BUFFER, this.#buffers[name]);
-      gl.bufferData(gl.ARRAY_BUFFER, mesh[name], usage);
-      gl.enableVertexAttribArray(attribute);
-      gl.vertexAttribPointer(attribute, 3, gl.FLOAT, false, 0, 0);
-    });
+      gl.bufferData(gl.ARRAY_BUFFER, numbers, usage);
+      gl.enableVertexAttribArray(location);
+      gl.vertexAttribPointer(location, width, gl.FLOAT, false, 0, 0);
+    }
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, this.#buffers.indices);
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, mesh.indices, usage);
   }

@@ -5,6 +5,7 @@ import { LayerBuffers } from "./layers.js";
 import { apply, invert } from "./math.js";
 import { FINISH, LINE, PLANE, SHADOW, SKY, SOLID } from "./shaders.js";
 import { ShadowMap, sunlightFor } from "./sun.js";
+import { Textures } from "./textures.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Uniforms } from "./gl.js" */
@@ -41,6 +42,7 @@ export class Renderer {
   #programs;
   #layers;
   #shadowMap;
+  #textures;
   #quad;
   #lines;
   #drawCalls = 0;
@@ -52,6 +54,7 @@ export class Renderer {
     this.#programs = { shadow, sky, plane, solid, line };
     this.#layers = [0, 1, 2, 3].map(() => new LayerBuffers(gl));
     this.#shadowMap = new ShadowMap(gl);
+    this.#textures = new Textures(gl);
     this.#lines = new Batch(gl, 3);
     this.#quad = new Batch(gl, 0);
     this.#quad.count = 1;
@@ -70,6 +73,8 @@ export class Renderer {
     const layers = [picture.opaque, picture.translucent, picture.veils, picture.markers];
     const batches = layers.map((layer, i) => this.#layers[i].load(layer));
     const [opaque, translucent, veils, markers] = batches;
+    // A texture that blends may be mostly opaque, so it writes depth, but what lies behind it must come first.
+    opaque.sort((a, b) => Number(a.mesh?.texture?.alpha === "blend") - Number(b.mesh?.texture?.alpha === "blend"));
     const planes = picture.planes.map((each) => planeUniforms(each, camera));
     this.#lines.setInstances(Float32Array.from(picture.lines));
     this.#drawCalls = 0;
@@ -109,6 +114,7 @@ export class Renderer {
   #draw(program, uniforms, batches) {
     program.use(uniforms);
     for (const batch of batches.filter(({ count }) => count > 0)) {
+      if (batch.mesh) program.use({ ...this.#textures.bind(batch.mesh.texture), tinted: Number(Boolean(batch.mesh.colors)) });
       batch.draw();
       this.#drawCalls++;
     }

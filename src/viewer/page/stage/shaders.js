@@ -54,7 +54,11 @@ export const FINISH = { lit: 0, veil: 1, marker: 2 };
 /** @type {Shader} */
 export const SOLID = {
   vertex: `${INSTANCE}
-out vec3 point, facing;
+layout(location = 7) in vec2 uv;
+layout(location = 8) in vec3 vertexColor;
+uniform float tinted;
+out vec3 point, facing, tint;
+out vec2 onImage;
 centroid out vec3 local;
 flat out vec4 color;
 flat out vec2 marks;
@@ -66,13 +70,17 @@ void main() {
   point = placed();
   local = position;
   color = paint;
+  onImage = uv;
+  tint = tinted > 0.0 ? vertexColor : vec3(1.0);
   marks = style.yz;
   gl_Position = toClip * vec4(point, 1.0);
 }`,
   fragment: `${LIGHT}
-uniform float finish, strength;
+uniform float finish, strength, textured, cutoff, blends;
 uniform vec3 accent;
-in vec3 point, facing;
+uniform sampler2D image;
+in vec3 point, facing, tint;
+in vec2 onImage;
 centroid in vec3 local;
 flat in vec4 color;
 flat in vec2 marks;
@@ -102,6 +110,14 @@ void main() {
     return;
   }
 
+  float alpha = color.a;
+  if (textured > 0.0) {
+    vec4 texel = texture(image, onImage);
+    if (texel.a < cutoff) discard;
+    base *= toLinear(texel.rgb);
+    alpha *= mix(1.0, texel.a, blends);
+  }
+  base *= tint;
   base = mix(base, base * 0.62, mark);
   base = mix(base, base * 1.15 + 0.06, edge * 0.7);
   float direct = max(dot(normal, sun), 0.0);
@@ -111,7 +127,7 @@ void main() {
   float gloss = 0.2 * direct * pow(max(dot(normal, normalize(sun + view)), 0.0), 48.0);
   vec3 shade = base * light + gloss + 0.05 * rim;
   shade = mix(shade, toLinear(accent), marks.y * min(0.14 + 1.4 * rim + edge, 1.0));
-  pixel = vec4(toScreen(shade), color.a);
+  pixel = vec4(toScreen(shade), alpha);
 }`,
 };
 

@@ -1,7 +1,7 @@
 // Where a film's shapes are, as transforms of shared meshes.
 
 import { Bounds, ORIGIN, UNTURNED, affine, compose, distance, mix, sub, triple, turnTo } from "./math.js";
-import { creasedMesh } from "./mesh.js";
+import { meshOf } from "./mesh.js";
 import { BALL, BOX, COARSE_BALL, CONE, CYLINDER } from "./primitives.js";
 
 /** @import { Film } from "../film/film.js" */
@@ -17,9 +17,10 @@ import { BALL, BOX, COARSE_BALL, CONE, CYLINDER } from "./primitives.js";
  * @property {number} [stretch] How far each half of the mesh moves along y, before the transform.
  * @property {number} [marking] One of `MARKING`.
  * @property {Vec} [color] That of its shape, in place of its body's.
+ * @property {number} [opacity] That of its shape, which multiplies its body's.
  */
 
-/** @typedef {{geometry: number, at: Vec, rotation: Vec, color?: Vec}} Shape */
+/** @typedef {{geometry: number, at: Vec, rotation: Vec, color?: Vec, opacity?: number}} Shape */
 
 /** What is painted on a surface, to show its edges or its spin. */
 export const MARKING = { none: 0, edges: 1, quarters: 2, stripe: 3 };
@@ -46,7 +47,8 @@ function centredSolid(geometry) {
       return solid(kind === "cone" ? CONE : CYLINDER, [radius, height / 2, radius], MARKING.stripe);
     }
     case "mesh":
-      return solid(creasedMesh(geometry.positions, geometry.indices), [1, 1, 1], MARKING.none);
+    case "primitive":
+      return solid(meshOf(geometry), [1, 1, 1], MARKING.none);
     default:
       return null;
   }
@@ -61,7 +63,8 @@ export function solidOf(film, shape) {
     const geometry = film.geometries[shape.geometry];
     if (!centred.has(geometry)) centred.set(geometry, centredSolid(geometry));
     const solid = centred.get(geometry);
-    placed.set(shape, solid ? { ...moved(solid, affine(shape.at, shape.rotation)), color: shape.color } : null);
+    const { at, rotation, color, opacity } = shape;
+    placed.set(shape, solid ? { ...moved(solid, affine(at, rotation)), color, opacity } : null);
   }
   return placed.get(shape) ?? null;
 }
@@ -76,12 +79,15 @@ export const poseOf = (frame, index, scale) =>
 /** @type {(frame: Frame, id: number | null) => number} -1 if the body is not in the frame. */
 export const indexOf = (frame, id) => (id === null ? -1 : frame.bodies.findIndex((body) => body.id === id));
 
-/** @type {(film: Film, frame: Frame, index: number) => Solid[]} A body's solids, in the world. */
-export function solidsOf(film, frame, index) {
+/**
+ * A body's solids, in the world: by default those that are drawn.
+ * @type {(film: Film, frame: Frame, index: number, isWanted?: (role?: string) => boolean) => Solid[]}
+ */
+export function solidsOf(film, frame, index, isWanted = (role) => role !== "collision") {
   const pose = poseOf(frame, index, triple(frame.looks, 7 * index + 4));
   const solids = [];
   for (const shape of frame.bodies[index].shapes) {
-    const solid = solidOf(film, shape);
+    const solid = isWanted(shape.role) && solidOf(film, shape);
     if (solid) solids.push(moved(solid, pose));
   }
   return solids;

@@ -36,7 +36,7 @@ const hasFrames = (film) => film.last >= film.first;
 const within = (film, time) => clamp(time, film.first / film.rate, film.last / film.rate);
 
 export class Stage {
-  options = { loads: true, trails: true, joints: true, zones: true };
+  options = { loads: true, trails: true, joints: true, zones: true, colliders: false };
   /** Of the last draw. */
   stats = { drawCalls: 0, instances: 0 };
 
@@ -175,7 +175,7 @@ export class Stage {
     const frame = film.sample(time);
     if (director.aim(film, frame)) this.#onChange();
 
-    addCast(picture, film, frame, theme, this.#selected);
+    addCast(picture, film, frame, theme, this.#selected, this.options.colliders);
     if (zones) addZones(picture, film, frame, theme);
     if (joints) addJoints(picture, frame, theme, this.#camera.reach);
     else if (this.#videoSize) addJoints(picture, { ...frame, joints: frame.joints.filter(isVisible) }, theme, this.#camera.reach);

@@ -31,7 +31,7 @@ export class ShadowMap {
   #gl;
   #framebuffer;
 
-  /** @param {WebGL2RenderingContext} gl The map stays bound as its only texture. */
+  /** @param {WebGL2RenderingContext} gl The map stays bound to texture unit 0. */
   constructor(gl) {
     this.#gl = gl;
     this.#framebuffer = gl.createFramebuffer();
