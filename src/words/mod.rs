@@ -79,7 +79,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
                 frames::declare,
             ],
         ),
-        ("Joints", &[joints::declare]),
+        ("Joints", &[joints::declare, couplings::declare, set_joint::declare]),
         ("Characters", &[characters::declare, ragdolls::declare]),
         ("Soft bodies", &[soft_bodies::declare]),
         ("Loads", &[loads::declare]),

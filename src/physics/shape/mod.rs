@@ -76,6 +76,7 @@ pub enum Role {
 pub struct Material {
     pub friction: Option<f64>,
     pub restitution: Option<f64>,
+    pub rolling_friction: Option<f64>,
     /// As in [`Appearance`](super::Appearance).
     pub color: Option<DVec3>,
     /// It multiplies its body's.
@@ -154,6 +155,7 @@ impl Shape {
     pub fn with_material(self, material: Material) -> Result<Self, InvalidField> {
         invalid::not_negative("friction", material.friction.unwrap_or_default())?;
         invalid::fraction("restitution", material.restitution.unwrap_or_default())?;
+        invalid::not_negative("rolling-friction", material.rolling_friction.unwrap_or_default())?;
         invalid::color(material.color)?;
         invalid::fraction("opacity", material.opacity.unwrap_or_default())?;
         Ok(Self { material, ..self })

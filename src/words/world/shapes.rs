@@ -28,6 +28,8 @@ pub struct ShapeOptions<'a> {
     friction: Option<Ratio>,
     /// In place of its body's.
     restitution: Option<Ratio>,
+    /// In place of its body's.
+    rolling_friction: Option<Length>,
     /// For display, in place of its body's.
     color: Option<Color>,
     /// For display: from 0 to 1, the default. It multiplies its body's.
@@ -49,9 +51,16 @@ impl ShapeOptions<'_> {
     }
 
     pub fn finish(&self, shape: Checked) -> Result<Checked> {
-        let (role, &Self { friction, restitution, color, opacity, .. }) = (self.role()?, self);
+        let (role, &Self { friction, restitution, rolling_friction, color, opacity, .. }) =
+            (self.role()?, self);
         Ok(shape.and_then(|shape| {
-            shape.with_role(role).with_material(Material { friction, restitution, color, opacity })
+            shape.with_role(role).with_material(Material {
+                friction,
+                restitution,
+                rolling_friction,
+                color,
+                opacity,
+            })
         }))
     }
 
@@ -185,9 +194,10 @@ impl Opaque for Shape {
         if self.rotation() != DQuat::IDENTITY {
             text += " :rotation …";
         }
-        let Material { friction, restitution, color, opacity } = *self.material();
+        let Material { friction, restitution, rolling_friction, color, opacity } = *self.material();
         text.extend(friction.map(|friction| format!(" :friction {}", format_number(friction))));
         text.extend(restitution.map(|restitution| format!(" :restitution {}", format_number(restitution))));
+        text.extend(rolling_friction.map(|length| format!(" :rolling-friction {}", format_number(length))));
         text.extend(color.map(|color| format!(" :color {}", show_vector(color))));
         text.extend(opacity.map(|opacity| format!(" :opacity {}", format_number(opacity))));
         text += match self.role() {
