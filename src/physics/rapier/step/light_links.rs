@@ -157,7 +157,10 @@ impl Island {
         }
         let is_too_light = own < MIN_INERTIA * backing;
         let body = &mut self.bodies[link];
-        let is_backed = if stands_still { is_held && is_too_light } else { is_held || is_too_light };
+        // A slender rod is light only about its length, and needs no help.
+        let is_light = measure == Measure::Mass || HEAVY * body.inertia.moments.max_element() <= backing;
+        let is_backed =
+            if stands_still { is_held && is_too_light } else { is_too_light || (is_held && is_light) };
         if is_backed {
             body.backing[measure as usize] = backing;
             if is_held && measure == Measure::Moment {
