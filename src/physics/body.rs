@@ -51,6 +51,8 @@ pub struct BodySettings {
     pub center_of_mass: Option<DVec3>,
     pub friction: f64,
     pub restitution: f64,
+    /// The torque that resists rolling for each newton of normal force, which is a length.
+    pub rolling_friction: f64,
     /// How fast its surface slides over it, as a conveyor's belt does, in the body's frame.
     pub surface_velocity: DVec3,
     /// A unit vector in the body's frame. Others pass through it in this direction only.
@@ -94,6 +96,7 @@ impl Default for BodySettings {
             center_of_mass: None,
             friction: 0.5,
             restitution: 0.0,
+            rolling_friction: 0.0,
             surface_velocity: DVec3::ZERO,
             one_way: None,
             damping: 0.0,
@@ -127,7 +130,7 @@ impl BodySettings {
         if self.fragile.is_some() {
             super::fracture::convex("fragile", shapes)?;
         }
-        let solid = MassProperties::sum(shapes.iter().map(Shape::solid));
+        let solid = MassProperties::sum(self.massive(shapes).map(Shape::solid));
         let volume = solid.mass;
         let (field, mass) = match self.mass {
             MassSpec::Mass(mass) => ("mass", mass),
@@ -148,6 +151,17 @@ impl BodySettings {
         Ok(MassProperties { mass, center: self.center_of_mass.unwrap_or(solid.center), inertia })
     }
 
+    /// The shapes over which mass is spread: those that collide, or if there are none, those that are drawn. A drawn
+    /// mesh is slow to measure, so it counts only where the result is needed.
+    fn massive<'a>(&self, shapes: &'a [Shape]) -> impl Iterator<Item = &'a Shape> + Clone + use<'a> {
+        let is_needed = match self.mass {
+            MassSpec::Mass(_) => self.inertia.is_none() || self.center_of_mass.is_none(),
+            mass => matches!(mass, MassSpec::Density(_)),
+        };
+        let counts_drawn = is_needed && self.kind == BodyKind::Dynamic && !shapes.iter().any(Shape::collides);
+        shapes.iter().filter(move |shape| counts_drawn || shape.collides())
+    }
+
     pub fn check(&self) -> Result<(), InvalidField> {
         match self.mass {
             MassSpec::Mass(mass) => invalid::positive("mass", mass, MIN_MASS, MAX_MASS)?,
@@ -157,6 +171,7 @@ impl BodySettings {
         self.inertia.map_or(Ok(()), check_inertia)?;
         self.center_of_mass.map_or(Ok(()), |center| invalid::place("center-of-mass", center))?;
         invalid::not_negative("friction", self.friction)?;
+        invalid::not_negative("rolling-friction", self.rolling_friction)?;
         invalid::speed("surface-velocity", self.surface_velocity)?;
         invalid::not_negative("damping", self.damping)?;
         invalid::not_negative("angular-damping", self.angular_damping)?;

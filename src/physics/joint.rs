@@ -139,7 +139,7 @@ impl JointDof {
         }
     }
 
-    fn check(&self, start_field: &'static str) -> Result<(), InvalidField> {
+    pub(super) fn check(&self, start_field: &'static str) -> Result<(), InvalidField> {
         invalid::direction("axis", self.axis)?;
         invalid::number(start_field, self.start)?;
         match self.limits {
@@ -252,9 +252,13 @@ impl JointKind {
         match self {
             Self::Hinge(dof) => Self::Hinge(bare(dof)),
             Self::Slider(dof) => Self::Slider(bare(dof)),
-            Self::BallLimits(ball) => {
-                Self::BallLimits(BallLimits { armature: 0.0, spring: JointSpring::default(), ..ball })
-            }
+            Self::BallLimits(ball) => Self::BallLimits(BallLimits {
+                cone: None,
+                twist: None,
+                armature: 0.0,
+                spring: JointSpring::default(),
+                ..ball
+            }),
             Self::Weld | Self::Ball | Self::Generic(_) => self,
             Self::Tether { anchor, .. } => Self::Tether { anchor, length: 0.0 },
             Self::Spring { anchor, .. } => Self::Spring { anchor, spring: JointSpring::default() },
