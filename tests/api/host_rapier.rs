@@ -170,6 +170,16 @@ fn sensors_know_the_past_without_having_been_read() {
 }
 
 #[test]
+fn a_servo_with_gains_sags_under_the_hosts_load_and_tells_its_effort() {
+    let mut host = Host::new(0.0);
+    let body = host.ball("A", [0.0; 3]);
+    host.world.physics.bodies[body].add_torque(Vector::NEG_Z, true);
+    host.play(r#"(servo "A" 1 :stiffness 10 :damping 2)"#, 360);
+    assert_near(host.number(r#"(angle "A")"#), 0.9, 1e-3);
+    assert_near(host.number(r#"(effort "A")"#), 1.0, 1e-3);
+}
+
+#[test]
 fn a_motor_that_the_host_leaves_to_jounce_holds_against_a_load_and_keeps_its_limit() {
     let mut host = Host::new(0.0);
     for (name, x) in [("Held", 0.0), ("Weak", 2.0), ("Soft", 4.0), ("Aimed", 6.0)] {

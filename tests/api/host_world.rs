@@ -136,6 +136,8 @@ fn a_word_that_the_world_lacks_is_a_located_error() {
         ("(flow-source)", "flow-source", ""),
         ("(wind-speed)", "wind-speed", ""),
         ("(shatter)", "shatter", ""),
+        ("(pose)", "pose", ""),
+        ("(reach [1 0 0])", "reach", ""),
         ("(emitter)", "emitter", ""),
         ("(zone \"Z\" (ball 1))", "zone", "overlaps"),
         ("(ray [0 0 0] [1 0 0])", "ray", "ray"),

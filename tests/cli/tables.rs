@@ -32,6 +32,12 @@ fn records_come_in_order_and_then_the_flags() {
 }
 
 #[test]
+fn a_rotation_is_the_four_numbers_of_its_quaternion() {
+    let table = csv("(record \"r\" (quat 1 -1 1 1))", &[]);
+    assert!(table.starts_with("t,r.x,r.y,r.z,r.w\n0,0.5,-0.5,0.5,0.5\n"), "{table}");
+}
+
+#[test]
 fn a_record_that_starts_late_or_ends_early_has_empty_cells() {
     let text =
         format!("{PUCK} (after 0.3s (during 0.3s (record \"a\" 1)) (record \"b\" 2) (record \"c\" nil))");

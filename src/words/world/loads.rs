@@ -168,7 +168,7 @@ fn servo(
     cx: &mut Cx,
     call: &Args,
     b: Subject,
-    #[arg(ANGLE, LENGTH, physical(arg))] goal: f64,
+    #[arg(ANGLE, LENGTH, servo_goal(arg))] goal: f64,
     limits: LimitOptions,
     options: ServoOptions,
 ) -> Result<Load> {
@@ -210,6 +210,14 @@ fn apply_impulse(cx: &mut Cx, call: &Args, body: BodyId, impulse: Wrench) -> Res
         ledger.impulse(&mut cx.world, &call.site.span(), body, impulse).map_err(|_| unsupported(call))?;
     }
     Ok(())
+}
+
+#[inline]
+fn servo_goal(arg: Arg) -> Result<f64> {
+    physical(arg).map_err(|fault| match arg.value {
+        Value::Map(_) => fault.hint("for a map of joints, use `hold-pose`"),
+        _ => fault,
+    })
 }
 
 /// A force or an impulse, and its moment about the centre of mass.

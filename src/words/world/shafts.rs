@@ -30,6 +30,9 @@ impl Cx<'_> {
         let Some(arg @ Arg { value: Value::Str(name), .. }) = arg else { return fault };
         let (name, kinds) = (self.heap.str(name), [HandleKind::Body, HandleKind::Joint]);
         match self.nearest_name(&kinds, name) {
+            _ if self.scene.models().find(name).is_some() => {
+                fault.hint("that is a model: name one of its joints, or use `pose` or `hold-pose` for all")
+            }
             Some(near) if self.world.own.find_joint(near).is_some() => self.unknown(arg, &kinds, name),
             _ => fault,
         }
