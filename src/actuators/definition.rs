@@ -1,4 +1,4 @@
-//! Actuators and bindings as plain data. Only `read` makes these, so each is valid, and in SI units.
+//! Actuators and bindings as plain data. Only `read` and `model` make these, so each is valid, and in SI units.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,41 @@ pub enum ActuatorType {
     Spin(Spin),
     Blade(Blade),
     Host(HostKind),
+    General(Box<General>),
+}
+
+/// An actuator of an MJCF model, whose command is its control. Its force is
+/// `gain × input + bias[0] + bias[1] × length + bias[2] × speed`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct General {
+    pub transmission: Transmission,
+    pub gain: f64,
+    pub bias: [f64; 3],
+    pub activation: Activation,
+    /// The ends of either may be infinite.
+    pub control_range: [f64; 2],
+    pub force_range: [f64; 2],
+}
+
+/// What an actuator's length is, and so where its force goes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Transmission {
+    /// A weighted sum of the angles and travels of the joints of these names.
+    Joints(Vec<(String, f64)>),
+    /// The sum of the coupling of this name, through which gains on several joints are solved implicitly.
+    Coupling(String),
+    /// A force at a point and a torque, all in the node's frame. The length is zero.
+    Site { at: DVec3, force: DVec3, torque: DVec3 },
+}
+
+/// How an actuator's input follows from its control.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Activation {
+    Direct,
+    /// Its integral, within a range.
+    Integrator([f64; 2]),
+    /// A first-order lag with this time constant.
+    Filter(f64),
 }
 
 /// A force in N, or an impulse in N·s.

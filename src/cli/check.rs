@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value as Json, json};
 
 use super::failure::{CommandError, Outcome};
-use super::setup::{Setup, find_scripts};
+use super::setup::{Setup, find_scripts, is_model};
 use super::streams;
 use super::{interrupt, report};
 use crate::lang::compile::Mode;
@@ -16,7 +16,7 @@ use crate::runtime::{Place, Problem};
 
 #[derive(Args)]
 pub struct Options {
-    /// Scripts, folders of them, or built-in examples; each is checked on its own
+    /// Scripts, folders of them, models, or built-in examples; each is checked on its own
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// How to show the problems
@@ -41,8 +41,13 @@ pub fn run(options: &Options) -> Outcome {
     for path in &paths {
         let mut runtime = fresh.clone();
         let source = options.setup.read_source(&mut runtime, path);
-        problems.extend(match source.and_then(|(name, text)| runtime.compile(&name, &text, &Mode::File)) {
-            Ok(_) => runtime.take_report().warnings,
+        let outcome = source.and_then(|(name, text)| match is_model(path) {
+            // A model is read only as it is built.
+            true => runtime.set_source(&name, &text),
+            false => runtime.compile(&name, &text, &Mode::File).map(drop),
+        });
+        problems.extend(match outcome {
+            Ok(()) => runtime.take_report().warnings,
             Err(error) => error.problems().to_vec(),
         });
         globals.extend(runtime.globals());

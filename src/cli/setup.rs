@@ -12,7 +12,7 @@ use crate::lang::compile::path_through_links;
 use crate::lang::limits::{Limit, Limits};
 use crate::lang::loaded_code::Global;
 use crate::lang::source::Span;
-use crate::runtime::{Error, Example, MotionRuntime, ParamSetting};
+use crate::runtime::{Error, Example, MotionRuntime, ParamSetting, is_model_path};
 
 #[derive(Args, Clone, Debug, Default)]
 pub struct Setup {
@@ -107,11 +107,17 @@ impl Setup {
         self.settings.iter().try_for_each(|setting| setting.check(globals))
     }
 
-    /// The name and text of a file, of standard input for `-`, or else of a built-in example.
+    /// The name and text of a file, of standard input for `-`, or else of a built-in example. For a model's
+    /// file, they are those of a script that shows it.
     pub fn read_source(&self, runtime: &mut MotionRuntime, path: &Path) -> Result<(String, String), Error> {
         if let Some(example) = examples::standing_in_for(path) {
             EXAMPLE_IS_KNOWN.store(true, Ordering::Relaxed);
             return Ok((example.file_name(), example.text().to_owned()));
+        }
+        if let Some(name) = path.to_str().filter(|_| is_model(path)) {
+            // A mistyped name is no script's error.
+            read_for_script(name, self.limits()).map_err(|error| unreadable(name, &error))?;
+            return Ok(runtime.script_for_model(name).unwrap_or_default());
         }
         let (name, bytes) = self.read_bytes(runtime, path, unreadable)?;
         let text = runtime.decode(&name, &bytes)?;
@@ -148,6 +154,11 @@ fn setting(text: &str) -> Result<ParamSetting, String> {
     let parts = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
     let (name, value) = parts.ok_or("this takes NAME=VALUE, such as `thrust=40N`")?;
     ParamSetting::read(name, value)
+}
+
+/// Whether a path is named as a URDF or MJCF file is.
+pub fn is_model(path: &Path) -> bool {
+    path.to_str().is_some_and(is_model_path)
 }
 
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -226,7 +237,7 @@ pub fn cannot_read(name: &str, error: &io::Error) -> String {
 pub fn find_scripts(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut scripts = Vec::new();
     for path in paths {
-        if is_standard_stream(path) || examples::standing_in_for(path).is_some() && !path.is_dir() {
+        if is_standard_stream(path) || (is_model(path) || examples::standing_in_for(path).is_some()) && !path.is_dir() {
             scripts.push(path.clone());
             continue;
         }

@@ -10,7 +10,7 @@ use super::failure::{CommandError, Outcome};
 use super::input_file::InputFile;
 use super::report::{self, scene_time};
 use super::run::{ReadFiles, WatchedScripts, column_of};
-use super::setup::{Setup, is_standard_stream};
+use super::setup::{Setup, is_model, is_standard_stream};
 use super::streams::note;
 use super::{interrupt, quantities, streams};
 use crate::runtime::{Error, MotionRuntime, Problem};
@@ -25,7 +25,7 @@ const IDLE_POLL: Duration = Duration::from_millis(40);
 
 #[derive(Args)]
 pub struct Options {
-    /// Scripts that make one scene: files, or built-in examples
+    /// Scripts that make one scene: files, built-in examples, or a URDF or MJCF model
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Only print the URL, and open no browser
@@ -51,6 +51,8 @@ pub fn run(options: &Options) -> Outcome {
     let script = SceneFiles::new(options)?;
     let mut viewer = Viewer::listen(options.port.unwrap_or(0))?;
     viewer.watches_files = true;
+    // A model's sliders move its joints from where they are.
+    viewer.carries_on |= options.files.iter().all(|path| is_model(path));
     let blank = script.blank()?;
     let mut session = ViewedScene::new(script, blank, viewer, wall_time);
     match load(&mut session).map_err(CommandError::from) {

@@ -206,7 +206,7 @@ impl LoadedCode {
     }
 
     /// What a name means in a script that does not define it.
-    pub(super) fn provided(&self, name: &str) -> Option<NameRef> {
+    pub fn provided(&self, name: &str) -> Option<NameRef> {
         let hosts = self.dictionary.find_hosts(name).map(NameRef::Word);
         hosts.or_else(|| self.built_in(name).filter(|meaning| !self.is_hidden(*meaning)))
     }

@@ -1,9 +1,12 @@
 //! The description of a rigid body: its kind, mass, material, collision layers and initial placement.
 
+use std::sync::Arc;
+
 use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::invalid::{self, InvalidField, Violation};
+use super::link_filter::LinkFilter;
 use super::mass::MassProperties;
 use super::shape::{Geometry, Shape};
 
@@ -70,6 +73,8 @@ pub struct BodySettings {
     pub hits: Option<Vec<String>>,
     /// Bodies of the same group pass through each other.
     pub group: Option<String>,
+    /// Its place in a model, if it is a link of one.
+    pub link: Option<Arc<LinkFilter>>,
     pub tags: Vec<String>,
     pub appearance: Appearance,
 }
@@ -105,6 +110,7 @@ impl Default for BodySettings {
             layer: "default".into(),
             hits: None,
             group: None,
+            link: None,
             tags: Vec::new(),
             appearance: Appearance { color: None, opacity: 1.0, scale: DVec3::ONE },
         }
@@ -112,8 +118,16 @@ impl Default for BodySettings {
 }
 
 impl BodySettings {
-    pub fn shares_group(&self, other: &Self) -> bool {
+    /// Whether a group, or the rules of a model, keep two bodies from colliding.
+    pub fn passes_through(&self, other: &Self) -> bool {
         self.group.is_some() && self.group == other.group
+            || self.fellow_links(other).is_some_and(|[own, others]| own.passes(others))
+    }
+
+    /// The places of two bodies in their model, if they are in the same one.
+    pub fn fellow_links<'a>(&'a self, other: &'a Self) -> Option<[&'a LinkFilter; 2]> {
+        let (own, others) = (self.link.as_deref()?, other.link.as_deref()?);
+        (own.model == others.model).then_some([own, others])
     }
 
     /// Validates every setting, and computes the mass properties of a body with these shapes.

@@ -24,6 +24,7 @@ mod inspect;
 #[cfg(feature = "cli")]
 pub mod introspection;
 mod locals;
+mod model_script;
 #[cfg(test)]
 mod moving_tests;
 mod params;
@@ -53,6 +54,8 @@ pub(crate) use error::scene_time;
 pub use error::{Error, Place, Problem};
 pub use harness::Harness;
 pub use host_world::{Hinge, Hit, HostWorld, Motor, NewBody, Ray, Region, Setting, Solid, Touch};
+#[cfg(feature = "cli")]
+pub use model_script::is_model_path;
 pub use params::Parameter;
 pub use programs::{ProgramHandle, RunOptions};
 pub use records::Cell;

@@ -63,6 +63,8 @@ pub struct ReloadCarryover {
     /// The same for each form that waits for a host's world.
     pub unnamed_of_waiting: BTreeMap<Owner, UnnamedBodies>,
     pub joint_frames: Vec<JointFrames>,
+    /// The digest of the pose that each model was made in, by its name.
+    pub model_poses: BTreeMap<String, u64>,
     /// The forms that must run again, since a change to another form removed something that they made.
     pub invalidated: BTreeSet<Owner>,
 }
@@ -116,7 +118,7 @@ impl BodySpec {
         }
         take_changed!(kind, mass, inertia, center_of_mass, friction, restitution, damping, angular_damping);
         take_changed!(gravity_scale, drag, locks, ccd, fragile, pieces, layer, hits, tags);
-        take_changed!(surface_velocity, one_way, group);
+        take_changed!(surface_velocity, one_way, group, link);
         take_changed!(appearance.color, appearance.opacity, appearance.scale);
 
         fn changed<T: Default + PartialEq>(old: Option<T>, new: Option<T>) -> Option<T> {

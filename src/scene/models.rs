@@ -1,5 +1,6 @@
-//! The parts that each `model` has made, so that they can be posed and removed together.
+//! The parts that each `model` has made, so that they can be listed and removed together.
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::lang::value::HandleKind;
@@ -10,10 +11,14 @@ pub type Models = SlotTable<Model>;
 /// Any of its parts may have been removed since it was made.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Model {
-    /// A parent comes before its children.
+    /// The file's links, each after its parent, and then the massless bodies between the joints of one link.
     pub bodies: Vec<BodyId>,
-    /// The file's joints that move, in its order.
+    /// The file's hinges and sliders, in its order.
     pub joints: Vec<JointId>,
     /// Everything but its bodies, each as a handle holds it.
     pub parts: Vec<(HandleKind, u64)>,
+    /// A digest of the pose that it was made in, by which a reload tells whether that has been edited.
+    pub pose: u64,
+    /// In the world's frame, if the file states it.
+    pub gravity: Option<DVec3>,
 }

@@ -1,6 +1,7 @@
 //! Output, errors, events and results that wait for the host's next report.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,8 @@ pub struct Outbox {
     pub last_entered: Option<(u64, Value)>,
     /// The places that have been warned of.
     warned: BTreeSet<Span>,
+    /// The same in data files, whose spans do not tell one file from another: each file's name, a place and a message.
+    warned_in_files: BTreeSet<(Arc<str>, Span, String)>,
 }
 
 /// An error that nothing caught, or a warning.
@@ -75,8 +78,12 @@ impl Outbox {
     /// A place is warned of only once.
     pub fn add(&mut self, report: FaultReport) {
         self.error_count += u64::from(report.severity == Severity::Error);
-        let is_new =
-            report.severity == Severity::Error || report.fault.span.is_none_or(|at| self.warned.insert(at));
+        let fault = &report.fault;
+        let is_new = report.severity == Severity::Error
+            || fault.span.is_none_or(|at| match &fault.file {
+                Some(file) => self.warned_in_files.insert((file.name.clone(), at, fault.message.clone())),
+                None => self.warned.insert(at),
+            });
         if is_new && self.faults.len() < MAX_FAULTS {
             self.faults.push(report);
         }

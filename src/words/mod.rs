@@ -48,6 +48,7 @@ pub use time::events::passes_filter;
 pub use world::emitters::{expire_particles, spawn_particles};
 pub use world::flow_sensors::field_velocity;
 pub use world::fracture::shatter_fragile;
+pub use world::models::file_stem as model_file_stem;
 pub use world::settings::{check_param_range, check_param_type};
 
 use self::fast_forms::FastForms;
@@ -73,6 +74,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
             &[settings::declare, bodies::declare, body_data::declare, shapes::declare, frames::declare],
         ),
         ("Joints", &[joints::declare]),
+        ("Models", &[models::declare]),
         ("Characters", &[characters::declare, ragdolls::declare]),
         ("Soft bodies", &[soft_bodies::declare]),
         ("Loads", &[loads::declare]),

@@ -321,13 +321,7 @@ impl Cx<'_> {
             && let Some(former) = self.find(kind, text)
         {
             if !origin.replaces {
-                let mut fault = Fault::new(format!("there is already a {} named {text:?}", kind.noun()))
-                    .hint("choose another name, or `remove` the first");
-                if let Some(first) = self.origin_of(former) {
-                    fault = fault.related(first.span, "first made here");
-                }
-                fault.blame = name.arg.map(Arg::slot);
-                return Err(fault);
+                return Err(self.name_taken(former, name));
             }
             self.remove(former);
             made = add(&mut self.world);
@@ -338,6 +332,18 @@ impl Cx<'_> {
             self.inherit_joint_frames(joint);
         }
         Ok(self.handle(thing))
+    }
+
+    /// The error for a new thing whose name `former` has.
+    pub fn name_taken(&self, former: Thing, name: &NewName) -> Fault {
+        let (noun, text) = (former.key().0.noun(), name.as_str().unwrap_or_default());
+        let mut fault = Fault::new(format!("there is already a {noun} named {text:?}"))
+            .hint("choose another name, or `remove` the first");
+        if let Some(first) = self.origin_of(former) {
+            fault = fault.related(first.span, "first made here");
+        }
+        fault.blame = name.arg.map(Arg::slot);
+        fault
     }
 
     /// Removes what a handle or a name of any kind stands for. Gives whether it is gone, which a host may prevent.
@@ -384,7 +390,10 @@ fn remove_model(cx: &mut Cx, model: Key) {
     }
     for body in entry.item.bodies {
         // During a reload, the model's next version may yet take a body over.
-        if !cx.scene.form_effects().carryover.bodies.contains_key(&body) {
+        let carryover = &mut cx.scene.form_effects_mut().carryover;
+        if carryover.bodies.contains_key(&body) {
+            carryover.model_poses.insert(entry.name.to_string(), entry.item.pose);
+        } else {
             cx.remove(Thing::Body(body));
         }
     }

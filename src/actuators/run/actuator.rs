@@ -72,6 +72,8 @@ pub(super) struct Actuator {
     pub ledger: CarryOver,
     pub turning: ShaftState,
     pub blade: BladeState,
+    /// The state of a model's actuator that integrates or filters its control.
+    pub activation: f64,
     /// The load whose work has yet to be measured.
     pub applied: Option<AppliedLoad>,
     pub output: Output,
@@ -96,6 +98,7 @@ impl Actuator {
             ledger: CarryOver::default(),
             turning: ShaftState::new(&definition.kind, clock.now),
             blade: BladeState::default(),
+            activation: 0.0,
             applied: None,
             output: Output::default(),
             work: 0.0,
@@ -130,6 +133,9 @@ impl Actuator {
             return false;
         } else if self.shots.firings > 0.0 || self.turning.state.speed != 0.0 && !setting.on {
             return true;
+        } else if matches!(definition.kind, ActuatorType::General(_)) && setting.on && self.is_fresh {
+            // Its bias may pull at any command.
+            return true;
         } else if matches!(definition.kind, ActuatorType::Blade(_))
             && !self.is_fresh
             && !self.blade.is_in_flow
@@ -157,5 +163,6 @@ impl Actuator {
         hasher.write(&fired.to_le_bytes());
         let (shots, owed) = (self.shots.strength, self.ledger.owed);
         hash_numbers(hasher, [command, time, phase, work, speed, angle, shots, owed.level, owed.strength]);
+        hash_numbers(hasher, Some(self.activation).filter(|activation| *activation != 0.0));
     }
 }

@@ -37,6 +37,7 @@ impl Actuator {
             ActuatorType::Torque(torque) => self.twist(context, &node(context)?, torque, due.level),
             ActuatorType::Motor(motor) => self.drive(context, &node(context)?, motor),
             ActuatorType::Blade(blade) => self.feel_fluid(context, blade, due.level),
+            ActuatorType::General(general) => self.transmit(context, general),
             ActuatorType::Host(kind) => self.ask_host(context, &node(context)?, kind, due.level),
         }
     }

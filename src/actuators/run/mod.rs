@@ -7,6 +7,7 @@
 mod actuator;
 mod blade;
 mod control;
+mod general;
 mod host;
 mod implicit;
 mod linked;

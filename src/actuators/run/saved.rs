@@ -20,6 +20,8 @@ pub struct SavedActuator {
     fired: u64,
     /// A spin's angle and speed.
     spin: Option<[f64; 2]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    activation: Option<f64>,
 }
 
 pub type SavedActuators = BTreeMap<String, SavedActuator>;
@@ -34,7 +36,9 @@ impl Actuators {
             let spin = state.spin.map(|spin| [spin.angle, spin.speed].map(finite));
             let [command, time, work] = [state.command, state.time, state.work].map(finite);
             let (on, fired) = (state.on, state.fired);
-            Some((definition.name.to_string(), SavedActuator { on, command, time, work, fired, spin }))
+            let activation = Some(finite(self.get(&definition.name)?.activation)).filter(|state| *state != 0.0);
+            let saved = SavedActuator { on, command, time, work, fired, spin, activation };
+            Some((definition.name.to_string(), saved))
         });
         self.unclaimed.clone().into_iter().chain(existing).collect()
     }
@@ -45,6 +49,7 @@ impl Actuator {
         let setting = &mut self.control.setting;
         (setting.on, setting.command, setting.ran) = (saved.on, saved.command, ticks(saved.time));
         (self.work, self.fired) = (saved.work, saved.fired);
+        self.activation = saved.activation.unwrap_or(0.0);
         if let Some([angle, speed]) = saved.spin {
             let turning = &mut self.turning;
             turning.ramp = SpeedRamp { since: clock.now, start: Shaft { angle, speed }, goal: speed };

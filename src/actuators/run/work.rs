@@ -4,6 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::actuator::Actuator;
+use super::general::Stroke;
 use super::host::Kinematics;
 use super::node::Node;
 use super::step::StepContext;
@@ -16,6 +17,8 @@ pub(super) enum AppliedLoad {
     Wrench { force: DVec3, center: DVec3, shaft: ShaftRef, effort: f64, angle: f64 },
     /// On something that the host moves, which can only be seen at the next step.
     Foreign { force: DVec3, torque: DVec3, power: f64 },
+    /// Along the transmission of a model's actuator.
+    Stroke(Stroke),
     /// An impulse's, which takes no time.
     Done { body: Option<BodyId>, work: f64 },
 }
@@ -68,6 +71,7 @@ impl Actuator {
                     world.shaft(shaft).ok().filter(|_| !has_broken).map_or(0.0, |now| now.angle - angle);
                 force.dot(world.center_of_mass(shaft.body) - center) + effort * turn
             }
+            Some(AppliedLoad::Stroke(stroke)) => self.measure_stroke(world.own, stroke, dt).unwrap_or(0.0),
             Some(AppliedLoad::Done { body, work }) => {
                 if let Some(body) = body {
                     world.add_work(body, work);

@@ -15,7 +15,7 @@ use crate::output::Destination;
 use crate::runtime::{Error, MotionRuntime, Take};
 
 /// The words that read a file at run time, and not at load.
-const READERS: [&str; 4] = ["mesh", "heightfield", "load-actuators", "read-data"];
+const READERS: [&str; 5] = ["mesh", "model", "heightfield", "load-actuators", "read-data"];
 
 #[derive(Clone)]
 pub struct OutputFile {

@@ -9,7 +9,7 @@ use super::replay::is_take;
 use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::interrupt;
 use crate::cli::report::{self, scene_time};
-use crate::cli::setup::{Setup, is_standard_stream};
+use crate::cli::setup::{Setup, is_model, is_standard_stream};
 use crate::cli::streams::note;
 use crate::cli::watch::FileWatcher;
 use crate::runtime::{Changes, Error, MotionRuntime};
@@ -39,7 +39,7 @@ impl<'a> WatchedScripts<'a> {
 
     /// The name of a script that is a take. A mistyped name is an error, since it would be waited for in vain.
     pub fn find_take(&self, runtime: &mut MotionRuntime) -> Result<Option<String>, Error> {
-        for script in self.scripts {
+        for script in self.scripts.iter().filter(|script| !(is_model(script) && script.is_file())) {
             match self.setup.read_source(runtime, script) {
                 Ok((name, text)) if is_take(&name, &text) => return Ok(Some(name)),
                 Err(error) if !script.is_file() => return Err(error),

@@ -158,6 +158,10 @@ impl RapierWorld {
         Ok(())
     }
 
+    pub fn gravity(&self) -> DVec3 {
+        self.gravity
+    }
+
     pub fn plane(&self) -> Option<ScenePlane> {
         self.plane
     }

@@ -16,6 +16,13 @@ impl RapierWorld {
         self.bodies.iter().map(|(key, _)| BodyId::from_key(key))
     }
 
+    /// The corners of an axis-aligned box round each of a body's colliders, its planes apart.
+    pub fn shape_bounds(&self, body: BodyId) -> impl Iterator<Item = [DVec3; 2]> {
+        let parts = self.broad_phase.parts_of(body).iter().map(|&part| self.broad_phase.part(part));
+        let bounds = parts.filter(|part| part.radius.is_finite()).map(|part| part.bounds);
+        bounds.map(|bounds| [bounds.mins.as_dvec3(), bounds.maxs.as_dvec3()])
+    }
+
     /// Where a joint holds the body that it names and the other, each in its own frame. With them comes the
     /// axis of a hinge or a slider, in the other's frame.
     pub fn joint_ends(&self, id: JointId) -> ([(Option<BodyId>, DVec3); 2], Option<DVec3>) {

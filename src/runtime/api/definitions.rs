@@ -16,7 +16,7 @@ type Fields<'a> = Vec<(&'a str, Value)>;
 
 impl MotionRuntime {
     /// An actuator's definition, as [`set_actuator`](Self::set_actuator) takes it. Its `:command` and `:on` are
-    /// those with which it was made.
+    /// those with which it was made. One of the kind `:general` is a model's, and only that can make it.
     pub fn actuator_definition(&self, name: &str) -> Option<Value> {
         let actuator = self.scene.actuators().definition(name)?;
         let over = match &actuator.over {
@@ -97,6 +97,17 @@ fn kind_fields(kind: &ActuatorType) -> (&str, Fields<'_>) {
             "blade",
             vec![position(&blade.at), ("normal", vector(&blade.normal)), ("area", blade.area.into())],
         ),
+        ActuatorType::General(general) => {
+            let numbers = |numbers: &[f64]| Value::Vector(numbers.iter().map(|&each| each.into()).collect());
+            let range = |ends: &[f64; 2]| ends.iter().all(|end| end.is_finite()).then(|| numbers(ends)).into();
+            let own = vec![
+                ("gain", general.gain.into()),
+                ("bias", numbers(&general.bias)),
+                ("control-range", range(&general.control_range)),
+                ("force-range", range(&general.force_range)),
+            ];
+            ("general", own)
+        }
         ActuatorType::Host(host) => {
             (&host.name, host.fields.iter().map(|(name, data)| (name.as_str(), data_value(data))).collect())
         }

@@ -30,7 +30,8 @@ impl Resolve<'_> for ActuatorName {
     }
 }
 
-/// Scales an actuator's output from now on: 1 is full, 0 is none, and less than 0 reverses it.
+/// Scales an actuator's output from now on: 1 is full, 0 is none, and less than 0 reverses it. For an actuator of a
+/// model, it is the control.
 /// > (body "Puck" (ball 0.1) :gravity-scale 0)
 /// > (actuator "Jet" :node "Puck" :kind :force :dir [1 0 0] :magnitude 4N)
 /// > (command "Jet" 0.5)

@@ -34,6 +34,11 @@ fn check_labels(walk: &mut Walk, taker: Taker, call: &WordCall) {
     match call.positional.first().filter(|_| takes_name(taker.word)) {
         _ if taker.word.name == "ground" => walk.declared.add(NAME, Some("ground")),
         Some(shape) if is_shape(walk, shape) => {}
+        // Its parts are named by its file, and tagged with its own name.
+        Some(name) if taker.word.name == "model" => {
+            walk.declared.add(NAME, None);
+            walk.declared.add(TAG, walk.string(name).filter(|_| call.positional.len() > 1));
+        }
         Some(name) => walk.declared.add(NAME, walk.string(name)),
         None => {}
     }

@@ -206,7 +206,7 @@ fn inertia_tensor(heap: &Heap, arg: Arg) -> Result<DMat3> {
 }
 
 /// `false` is none.
-fn group_name(heap: &Heap, arg: Arg) -> Result<Option<String>> {
+pub fn group_name(heap: &Heap, arg: Arg) -> Result<Option<String>> {
     match arg.value {
         Value::Bool(false) => Ok(None),
         _ => label(heap, arg).map(Some),

@@ -17,6 +17,7 @@ pub mod frames;
 pub mod joints;
 pub mod loads;
 pub mod media;
+pub mod models;
 pub mod queries;
 pub mod ragdolls;
 mod reload;

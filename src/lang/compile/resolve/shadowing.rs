@@ -13,7 +13,7 @@ use crate::lang::value::GlobalId;
 const YIELDING: &str = "center-of-mass effort hold-pose inertia-tensor pose quat quaternion reach set-pose \
     angle-between assert blank? breakpoint capitalize comment comp cond-> cond->> condp contacts \
     data defn- difference disj distinct ends-with? flatten frequencies group-by hash-set if-not includes? index-of \
-    int interleave intersection join just-pressed juxt keep letfn lower-case move-toward parse-double parse-long \
+    int interleave intersection join joint-limits joints just-pressed juxt keep letfn lower-case model move-toward parse-double parse-long \
     partial rand-int rand-nth read-data reduce-kv reflect repeatedly replace select-keys set set-data set? shuffle \
     smoothstep some-> some->> spawn-on split split-lines spy starts-with? subs subset? tagged? tags trim union \
     update-data upper-case when-not wrap-angle zipmap";

@@ -52,7 +52,7 @@ impl BodyRecord {
         let is_inside = |own: &Self, (id, other): (BodyId, &Self)| {
             own.particle.as_ref().is_some_and(|particle| particle.passes(id, other.particle.is_some()))
         };
-        first.1.settings.shares_group(&second.1.settings)
+        first.1.settings.passes_through(&second.1.settings)
             || first.1.passes.contains(&second.0)
             || is_inside(first.1, second)
             || is_inside(second.1, first)

@@ -92,7 +92,7 @@ impl RapierWorld {
                 other.settings.one_way.is_some_and(|way| travel.dot(self.rotation(body) * way) >= 0.0);
             other.particle.is_none()
                 && !spawn_overlaps.inside.contains(&body)
-                && !settings.shares_group(&other.settings)
+                && !settings.passes_through(&other.settings)
                 && !is_let_through
         };
         let filter = QueryFilter::default().exclude_sensors().groups(groups).predicate(&blocks);

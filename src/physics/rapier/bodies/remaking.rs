@@ -16,6 +16,12 @@ pub struct JointFrames {
 }
 
 impl JointFrames {
+    /// Whether a joint is described with the same bodies, anchors and axes. Those were in the world as it was then.
+    pub fn fits(&self, settings: &JointSettings) -> bool {
+        let placing = |JointSettings { kind, body, other, at, .. }| (kind.geometry(), body, other, at);
+        placing(self.settings) == placing(*settings)
+    }
+
     pub fn holds(&self, body: BodyId) -> bool {
         self.settings.body == body || self.settings.other == Some(body)
     }
@@ -50,11 +56,9 @@ impl RapierWorld {
         JointFrames { settings: joint.settings, frames: joint.frames, reading: joint.memory.reading }
     }
 
-    /// Gives a new joint the frames of a former one, if both were described with the same bodies, anchors and axes.
-    /// Those were in the world as it was then. Returns whether it did.
+    /// Gives a new joint the frames of a former one, if they fit it. Returns whether it did.
     pub fn inherit_frames(&mut self, id: JointId, former: &JointFrames) -> bool {
-        let placing = |JointSettings { kind, body, other, at, .. }| (kind.geometry(), body, other, at);
-        if placing(self.joint(id).settings) != placing(former.settings) {
+        if !former.fits(&self.joint(id).settings) {
             return false;
         }
         let joint = self.joint_mut(id);

@@ -61,7 +61,10 @@ impl RapierWorld {
             let body = self.body(part.body);
             body.shapes[part.shape_index as usize].coefficients(&body.settings)
         });
-        let mut pair = Pair::new(indices, parts, first.0.min(second.0), first.1.max(second.1));
+        let links = self.settings(parts[0].body).fellow_links(self.settings(parts[1].body));
+        let is_greater = links.is_some_and(|[link, _]| link.takes_greater_friction);
+        let friction = if is_greater { first.0.max(second.0) } else { first.0.min(second.0) };
+        let mut pair = Pair::new(indices, parts, friction, first.1.max(second.1));
         pair.surfaces = Surfaces::between(pair.bodies.map(|body| self.settings(body)));
         pair
     }
@@ -75,9 +78,14 @@ impl RapierWorld {
         let (body, is_fixed) = (self.broad_phase.part(index).body, self.is_fixed_part(index));
         let (groups, settings) = (self.body(body).groups, self.settings(body));
         let meets =
-            move |other: &BodyRecord| groups.test(other.groups) && !settings.shares_group(&other.settings);
+            move |other: &BodyRecord| groups.test(other.groups) && !settings.passes_through(&other.settings);
         let near =
             (!groups.filter.is_empty()).then(|| self.broad_phase.neighbours(index)).into_iter().flatten();
+        let own_shape = self.broad_phase.part(index).shape_index;
+        let near = near.filter(move |(_, part)| {
+            let links = settings.link.as_ref().and_then(|_| settings.fellow_links(self.settings(part.body)));
+            links.is_none_or(|[own, others]| own.shapes_meet(others, [own_shape, part.shape_index]))
+        });
         near.map(|(other, part)| (other, part.body)).filter(move |&(_, other)| {
             !(is_fixed && self.state(other).is_fixed()) && (other == body || meets(self.body(other)))
         })

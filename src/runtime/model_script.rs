@@ -1,0 +1,171 @@
+//! The script that shows a model's file by itself: on a floor, with a `param` and a servo for each joint.
+//!
+//! The model is first built in a scene of its own, to be measured. Its names reach the script only as string
+//! literals, or reduced to letters and digits.
+
+use std::f64::consts::{PI, TAU};
+
+use super::Value;
+use super::prelude::*;
+use crate::physics::{
+    Axis, BodyKind, CoupledSum, CouplingLaw, Geometry, JointKind, RapierWorld, ShaftRef,
+};
+use crate::scene::models::Model;
+use crate::words::model_file_stem;
+
+const EXTENSIONS: [&str; 4] = ["urdf", "xml", "mjcf", "xacro"];
+/// A servo whose joint has no limit of its own may use this many times what it takes to hold the whole model out.
+const STRENGTH: f64 = 10.0;
+/// How far a slider without limits can be moved each way, in metres.
+const TRAVEL: f64 = 1.0;
+
+impl MotionRuntime {
+    /// If `path` is named as a URDF or MJCF file is, the name and the text of a script that shows it, as
+    /// `jounce view` does: on a floor, with a `param` for each joint. The file is read through the
+    /// [loader](Self::set_loader). If it is broken, loading the script gives the error.
+    pub fn script_for_model(&self, path: &str) -> Option<(String, String)> {
+        is_model_path(path).then(|| {
+            let (source, name) = (format!("{path} (generated)"), model_file_stem(path));
+            let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
+            let call = format!("(model {} {}", quoted(name), quoted(file));
+            let mut trial = Self { loader: self.loader.clone(), ..Self::new() };
+            trial.set_limits(self.limits());
+            let is_built = trial.set_source(&source, &format!("{call})")).is_ok();
+            let models = trial.scene.models();
+            let text = match models.find(name).and_then(|key| models.get(key)).filter(|_| is_built) {
+                Some(entry) => Exhibit { runtime: &trial, name, model: &entry.item }.script(&call),
+                None => format!("{call})\n"),
+            };
+            (source, text)
+        })
+    }
+}
+
+pub fn is_model_path(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, own)| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+fn quoted(text: &str) -> String {
+    Value::String(text.into()).to_string()
+}
+
+/// To a millionth, with no sign on a zero.
+fn rounded(number: f64) -> f64 {
+    (number * 1e6).round() / 1e6 + 0.0
+}
+
+struct Exhibit<'a> {
+    runtime: &'a MotionRuntime,
+    name: &'a str,
+    model: &'a Model,
+}
+
+impl Exhibit<'_> {
+    fn world(&self) -> &RapierWorld {
+        &self.runtime.physics
+    }
+
+    /// `call` is that of `model`, without its options and its closing bracket.
+    fn script(&self, call: &str) -> String {
+        let (world, bodies) = (self.world(), &self.model.bodies);
+        let mut lines = Vec::new();
+        if let Some(gravity) = self.model.gravity.filter(|gravity| *gravity != RapierWorld::GRAVITY) {
+            let [x, y, z] = gravity.to_array().map(rounded);
+            lines.push(format!("(scene :gravity [{x} {y} {z}])"));
+        }
+
+        let bounds = || bodies.iter().flat_map(|&body| world.shape_bounds(body).map(move |bounds| (body, bounds)));
+        let lowest = bounds().min_by(|a, b| a.1[0].y.total_cmp(&b.1[0].y));
+        let corners = bounds().flat_map(|(_, corners)| corners).chain(bodies.iter().map(|&body| world.position(body)));
+        let (low, high) = corners.fold((DVec3::MAX, DVec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let size = if bodies.is_empty() { 1.0 } else { low.distance(high).max(0.1) };
+
+        let base = self.base();
+        let is_free = base.first().is_some_and(|&root| world.kind(root) == BodyKind::Dynamic);
+        let stands_on_base = lowest.is_none_or(|(body, _)| base.contains(&body));
+        let has_limb = |&&joint: &&JointId| world.joint_settings(joint).other.is_some_and(|other| base.contains(&other));
+        let moving = world.joints().into_iter().filter(|&joint| world.joint_settings(joint).kind != JointKind::Weld);
+        let limbs = moving.collect::<Vec<_>>().iter().filter(has_limb).count();
+        // URDF does not say what is bolted down. A robot that stands on its legs or wheels is not, and nor is a prop.
+        let is_urdf = bodies.iter().all(|&body| world.settings(body).link.as_ref().is_some_and(|link| !link.takes_greater_friction));
+        let is_fixed = is_urdf && is_free && (lowest.is_none() || limbs == 1 || limbs > 1 && stands_on_base);
+        let mut options = if is_fixed { " :fixed true".to_owned() } else { String::new() };
+
+        let is_plane = |&body: &BodyId| world.shapes(body).iter().any(|shape| *shape.geometry() == Geometry::Plane);
+        if !bodies.iter().any(is_plane) {
+            let is_hanging = (is_fixed || !is_free) && !stands_on_base;
+            let lift = rounded(if is_hanging { size / 2.0 } else { 0.0 } - if bodies.is_empty() { 0.0 } else { lowest.map_or(low.y, |(_, [low, _])| low.y) });
+            options.extend((lift != 0.0).then(|| format!(" :at [0 {lift} 0]")));
+            lines.push("(ground)".into());
+        }
+        lines.push(format!("{call}{options})"));
+        if !self.runtime.scene.actuators().is_unused() {
+            lines.push("(doseq [each (actuators)] (actuator-off each))".into());
+        }
+
+        let mass: f64 = bodies.iter().filter(|&&body| world.kind(body) == BodyKind::Dynamic).map(|&body| world.mass(body).unwrap_or(0.0)).sum();
+        let force = STRENGTH * mass * RapierWorld::GRAVITY.length();
+        let mut taken = BTreeSet::new();
+        for &joint in self.model.joints.iter().filter(|&&joint| !self.follows(joint)) {
+            lines.extend(self.slider(joint, [force, force * size], &mut taken));
+        }
+        lines.join("\n") + "\n"
+    }
+
+    /// The first link, if it is free or fixed, and those that are welded to it.
+    fn base(&self) -> Vec<BodyId> {
+        let (world, mut base) = (self.world(), Vec::new());
+        for &body in &self.model.bodies {
+            let mut joints = world.joints_of(body).iter().map(|&joint| world.joint_settings(joint));
+            let is_base = match joints.find(|joint| joint.body == body) {
+                _ if world.kind(body) == BodyKind::Fixed => true,
+                Some(joint) => joint.kind == JointKind::Weld && joint.other.is_some_and(|other| base.contains(&other)),
+                None => base.is_empty(),
+            };
+            base.extend(is_base.then_some(body));
+        }
+        base
+    }
+
+    /// Whether a joint mimics others, or is held still.
+    fn follows(&self, joint: JointId) -> bool {
+        self.world().couplings_of(joint).iter().map(|&id| self.world().coupling_settings(id)).any(|coupling| {
+            matches!((&coupling.sum, &coupling.law), (CoupledSum::Joints(terms), CouplingLaw::Held(_))
+                if terms.first().is_some_and(|(first, _)| *first == joint))
+        })
+    }
+
+    /// A joint's `param` and servo. `strengths` are a force and a torque, for a joint that has no limit on its effort.
+    fn slider(&self, joint: JointId, strengths: [f64; 2], taken: &mut BTreeSet<String>) -> Option<String> {
+        let (world, settings) = (self.world(), self.world().joint_settings(joint));
+        let (dof, name) = (settings.kind.dof()?, world.joint_name(joint));
+        let now = world.shaft(ShaftRef { body: settings.body, axis: Axis::Joint(joint) }).ok()?.angle;
+        let (unit, reach, vast, option, strength) = match settings.kind.is_hinge() {
+            true => ("rad", PI, 2.0 * TAU, "max-torque", strengths[1]),
+            false => ("m", TRAVEL, 100.0 * TRAVEL, "max-force", strengths[0]),
+        };
+        let [low, high] = match dof.limits.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]) {
+            [low, high] if high - low > vast => [low.max(now - reach), high.min(now + reach)],
+            limits => limits,
+        }
+        .map(rounded);
+        let (now, param) = (rounded(now).max(low).min(high), self.param_name(&name[self.name.len() + 1..], taken));
+        let limit = if dof.max_effort.is_finite() { String::new() } else { format!(" :{option} {}", strength.ceil()) };
+        (low < high).then(|| {
+            format!("\n(param {param} {now}{unit} :range [{low}{unit} {high}{unit}])\n(servo {} {param}{limit})", quoted(name))
+        })
+    }
+
+    /// The joint's own name, as far as that is a plain one which means nothing yet.
+    fn param_name(&self, joint: &str, taken: &mut BTreeSet<String>) -> String {
+        let plain = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
+        let mut name: String = joint.chars().map(plain).take(64).collect();
+        if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            name.insert_str(0, "joint-");
+        } else if self.runtime.loaded.provided(&name).is_some() || matches!(&*name, "nil" | "true" | "false") {
+            name += "-joint";
+        }
+        let numbered = (2u64..).map(|number| format!("{name}-{number}"));
+        std::iter::once(name.clone()).chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
+    }
+}
