@@ -1,12 +1,14 @@
-"""What Python adds to a step, and the cart-pole beside Gymnasium's InvertedPendulum on MuJoCo.
+"""What Python adds to a step, and Gymnasium's InvertedPendulum and Hopper beside the same on MuJoCo.
 
 It needs `pip install "gymnasium[mujoco]"`, and an optimised build of this package.
 """
 
 import argparse
 import functools
+import runpy
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -15,6 +17,7 @@ import numpy as np
 import jounce
 
 ACTION_PERIOD = 0.04
+HOPPER_PERIOD = 0.008
 EPISODE_STEPS = 1000
 
 # Gymnasium's model: its masses, sizes, damping, limits, gear and noise at a reset. Nothing in it collides.
@@ -84,22 +87,20 @@ def balance(env: Any, steps: int, jitter: float) -> None:
     assert not np.any(terminated), "the pole has fallen"
 
 
-def flail(env: gymnasium.Env[Any, Any], steps: int) -> None:
-    """Random actions, as at the start of training, with a reset every few steps."""
+def flail(env: Any, steps: int, size: float = 3) -> None:
+    """Random actions, as at the start of training, with a reset at each fall."""
     env.reset(seed=0)
-    for action in np.random.default_rng(0).uniform(-3, 3, (steps, 1)):
+    for action in np.random.default_rng(0).uniform(-size, size, (steps, *env.action_space.shape)):
         if env.step(action)[2]:
             env.reset()
 
 
-def show(title: str, works: dict[str, Callable[[], object]], actions: int, repeats: int) -> None:
+def show(title: str, works: dict[str, Callable[[], object]], duration: float, repeats: int) -> None:
     cpu = least_cpu(works, repeats)
     print(f"\n{title}")
     for name, seconds in cpu.items():
         ratio = next(iter(cpu.values())) / seconds
-        print(
-            f"  {name:24} {actions * ACTION_PERIOD / seconds:8.0f} scene s per CPU s   {ratio:5.2f} × MuJoCo"
-        )
+        print(f"  {name:24} {duration / seconds:8.0f} scene s per CPU s   {ratio:5.2f} × MuJoCo")
 
 
 def main() -> None:
@@ -123,13 +124,13 @@ def main() -> None:
     show(
         "Balancing",
         {name: functools.partial(balance, env, steps, 0.1) for name, env in envs.items()},
-        steps,
+        steps * ACTION_PERIOD,
         repeats,
     )
     show(
         "Random actions",
         {name: functools.partial(flail, env, steps) for name, env in envs.items()},
-        steps,
+        steps * ACTION_PERIOD,
         repeats,
     )
     batches = {
@@ -140,7 +141,13 @@ def main() -> None:
     works: dict[str, Callable[[], object]] = {
         name: functools.partial(balance, env, steps, 0.1) for name, env in batches.items()
     }
-    show(f"Balancing {batch} at once, at 50 Hz", works, steps * batch, repeats)
+    show(f"Balancing {batch} at once, at 50 Hz", works, steps * batch * ACTION_PERIOD, repeats)
+
+    example = runpy.run_path(str(Path(__file__).parent / "examples/hopper.py"))
+    hoppers = {"MuJoCo": gymnasium.make("Hopper-v5").unwrapped, "Jounce": example["hopper"]()}
+    for title, size in {"Hopper, small actions": 0.05, "Hopper, random actions": 1.0}.items():
+        works = {name: functools.partial(flail, env, steps, size) for name, env in hoppers.items()}
+        show(title, works, steps * HOPPER_PERIOD, repeats)
 
 
 if __name__ == "__main__":

@@ -117,7 +117,10 @@ impl Setup {
         if let Some(name) = path.to_str().filter(|_| is_model(path)) {
             // A mistyped name is no script's error.
             read_for_script(name, self.limits()).map_err(|error| unreadable(name, &error))?;
-            return Ok(runtime.script_for_model(name).unwrap_or_default());
+            // The script lies beside the model, so that its text, which a take holds, has no folder in it.
+            let (source, file) = (format!("{name} (generated)"), path.file_name().unwrap_or_default());
+            let text = runtime.script_for_model(&source, &file.to_string_lossy());
+            return Ok((source, text.unwrap_or_default()));
         }
         let (name, bytes) = self.read_bytes(runtime, path, unreadable)?;
         let text = runtime.decode(&name, &bytes)?;

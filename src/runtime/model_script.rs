@@ -20,23 +20,21 @@ const STRENGTH: f64 = 10.0;
 const TRAVEL: f64 = 1.0;
 
 impl MotionRuntime {
-    /// If `path` is named as a URDF or MJCF file is, the name and the text of a script that shows it, as
-    /// `jounce view` does: on a floor, with a `param` for each joint. The file is read through the
-    /// [loader](Self::set_loader). If it is broken, loading the script gives the error.
-    pub fn script_for_model(&self, path: &str) -> Option<(String, String)> {
+    /// If `path` is named as a URDF or MJCF file is, a script that shows it as `jounce view` does: on a floor, with a
+    /// `param` for each joint. The script is for a source of this `name`, to which `path` is relative. The file is
+    /// read through the [loader](Self::set_loader), and if it is broken, loading the script gives the error.
+    pub fn script_for_model(&self, name: &str, path: &str) -> Option<String> {
         is_model_path(path).then(|| {
-            let (source, name) = (format!("{path} (generated)"), model_file_stem(path));
-            let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-            let call = format!("(model {} {}", quoted(name), quoted(file));
+            let stem = model_file_stem(path);
+            let call = format!("(model {} {}", quoted(stem), quoted(path));
             let mut trial = Self { loader: self.loader.clone(), ..Self::new() };
             trial.set_limits(self.limits());
-            let is_built = trial.set_source(&source, &format!("{call})")).is_ok();
+            let is_built = trial.set_source(name, &format!("{call})")).is_ok();
             let models = trial.scene.models();
-            let text = match models.find(name).and_then(|key| models.get(key)).filter(|_| is_built) {
-                Some(entry) => Exhibit { runtime: &trial, name, model: &entry.item }.script(&call),
+            match models.find(stem).and_then(|key| models.get(key)).filter(|_| is_built) {
+                Some(entry) => Exhibit { runtime: &trial, name: stem, model: &entry.item }.script(&call),
                 None => format!("{call})\n"),
-            };
-            (source, text)
+            }
         })
     }
 }

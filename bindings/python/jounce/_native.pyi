@@ -3,6 +3,7 @@ from typing import Any, Self, final
 
 from ._episodes import Rules
 from ._errors import Problem
+from ._files import Disk
 from ._host import Host
 from ._recipe import Recipe
 from ._table import Cell
@@ -21,6 +22,7 @@ __all__ = [
     "example_data",
     "examples",
     "run_command",
+    "script_for_model",
 ]
 
 VERSION: str
@@ -32,6 +34,7 @@ def example(name: str) -> tuple[str, str]: ...
 def example_data(file: str) -> bytes | None: ...
 def examples() -> list[tuple[str, str]]: ...
 def run_command(arguments: Sequence[str]) -> int: ...
+def script_for_model(files: Disk, name: str, path: str) -> str | None: ...
 
 @final
 class Compiled:

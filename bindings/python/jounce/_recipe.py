@@ -99,7 +99,10 @@ def from_text(source: str, name: str = "scene") -> Script:
 
 
 def from_file(file_or_example: StrPath, disk: Disk) -> Script:
-    """A file, or failing that the built-in example of that name, as on the command line."""
+    """A file, or failing that the built-in example of that name, as on the command line.
+
+    For a URDF or MJCF file, it is a script that shows the model.
+    """
     path = os.fspath(file_or_example)
     if path in dict(_native.examples()) and not os.path.isfile(path):
         return Script(*_native.example(path))
@@ -110,6 +113,9 @@ def from_file(file_or_example: StrPath, disk: Disk) -> Script:
     if len(data) > disk.size_limit:
         message = f"`{path}` passes the limit of {disk.size_limit:,} bytes"
         raise plain_error(message, "raise it with `limits={'file_size': …}`")
+    name = f"{path} (generated)"
+    if (text := _native.script_for_model(disk, name, os.path.basename(path))) is not None:
+        return Script(name, text)
     return Script(path, _native.decode(path, data))
 
 

@@ -66,6 +66,16 @@ mod native {
         Example::file(file)
     }
 
+    /// `files` is a `Disk`.
+    #[pyfunction]
+    fn script_for_model(files: Py<PyAny>, name: &str, path: &str) -> Option<String> {
+        let mut runtime = MotionRuntime::new();
+        runtime.set_loader(move |path| {
+            Python::attach(|py| Ok(files.call_method1(py, "read", (path,))?.extract::<Vec<u8>>(py)?))
+        });
+        runtime.script_for_model(name, path)
+    }
+
     #[pyfunction]
     fn decode(py: Python, name: &str, data: &[u8]) -> PyResult<String> {
         MotionRuntime::new().decode(name, data).or_raise(py)

@@ -6,10 +6,12 @@ import { examples, init } from "../src/index.js";
 import { Address } from "./address.js";
 import { Analyser } from "./analyser.js";
 import { Editor } from "./editor.js";
+import { droppedFiles, modelAmong, withFiles } from "./files.js";
 import { exampleLink, scriptLink } from "./link.js";
 import { Stage } from "./stage.js";
 
 const FIRST_EXAMPLE = "destruction";
+const SCRIPT = "script.jnc";
 /** Milliseconds without typing, after which an edit is run. */
 const PAUSE = 400;
 /** Milliseconds for which a passing notice stays. */
@@ -62,7 +64,7 @@ const editor = new Editor(find("editor"), new Analyser(module), {
 
 function run() {
   clearTimeout(editTimer);
-  stage.start(menu.value ? `${menu.value}.jnc` : "script.jnc", editor.text);
+  stage.start(menu.value ? `${menu.value}.jnc` : SCRIPT, editor.text);
 }
 
 async function openLink() {
@@ -76,13 +78,39 @@ async function openLink() {
   else if (!builtIn.has(name)) notify("This link names no example that is here.", { passes: true });
 }
 
+/**
+ * Runs the script again with more files. A model among them takes the place of an example or an empty script.
+ * @param {import("./files.js").Picked[] | Promise<import("./files.js").Picked[]>} coming
+ */
+async function addFiles(coming) {
+  try {
+    const picked = await coming;
+    const paths = picked.map(([path]) => path);
+    if (paths.length === 0) return;
+    stage.files = await withFiles(stage.files, picked);
+    const [model, before] = [modelAmong(stage.files, paths), editor.text];
+    const script = model && (menu.value || !before.trim()) ? await stage.scriptFor(SCRIPT, model) : undefined;
+    if (script && editor.text === before) {
+      editor.open(script);
+      menu.value = "";
+      address.save(script);
+    }
+    run();
+    const others = paths.length > 1 ? ` and ${paths.length - 1} more` : "";
+    notify(`Scripts can read "${model ?? paths[0]}"${others}, until this page is closed.`, { passes: true });
+  } catch (error) {
+    notify(`These files cannot be added: ${error instanceof Error ? error.message : error}.`, { passes: true });
+  }
+}
+
 async function share() {
   await address.settled();
   const link = await scriptLink(editor.text).catch(() => null);
   if (link === null) return TOO_LONG;
   try {
     await navigator.clipboard.writeText(new URL(link, location.href).href);
-    return "A link to this script is on the clipboard.";
+    const lack = Object.keys(stage.files).length > 0 ? " It does not hold your files." : "";
+    return `A link to this script is on the clipboard.${lack}`;
   } catch {
     return "Copy this page's address: it leads to this script.";
   }
@@ -97,6 +125,21 @@ menu.onchange = async () => {
   else location.hash = link;
 };
 find("run").onclick = run;
+const picker = /** @type {HTMLInputElement} */ (find("picker"));
+find("files").onclick = () => picker.click();
+picker.onchange = () => addFiles([...(picker.files ?? [])].map((file) => [file.name, file])).finally(() => (picker.value = ""));
+// These come before the editor's own, which would paste a file's text.
+addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(), true);
+addEventListener(
+  "drop",
+  (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    addFiles(droppedFiles(event.dataTransfer));
+  },
+  true,
+);
 find("code").onclick = () => (find("code").ariaPressed = String(find("code").ariaPressed !== "true"));
 find("share").onclick = async () => notify(await share(), { passes: true });
 addEventListener("beforeunload", (event) => address.isBehind && event.preventDefault());

@@ -1,4 +1,4 @@
-// What a script may use in the playground. It is given no files but the examples' own data.
+// What a script may use in the playground. It is given no files but the user's, and the examples' own data.
 
 import { sandboxOf } from "../src/arguments.js";
 
@@ -11,7 +11,12 @@ export const ANALYSING = { instructions: 10e6, memory: 64 << 20 };
 /** Bytes for the whole of a running scene, with its physics, its history and its recording. */
 export const MAX_SCENE_MEMORY = 1 << 30;
 
-/** @param {Limits} limits */
-export function sandbox(limits) {
-  return Object.assign(sandboxOf({ limits }), { standalone: true });
+/** @typedef {Record<string, Uint8Array>} Files By path. */
+
+/**
+ * @param {Limits} limits
+ * @param {Files} [files]
+ */
+export function sandbox(limits, files) {
+  return Object.assign(sandboxOf({ limits, files }), { standalone: true });
 }

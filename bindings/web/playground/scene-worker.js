@@ -3,13 +3,19 @@
 import { LiveScene, initSync } from "../wasm/jounce.js";
 import { MAX_SCENE_MEMORY, RUNNING, sandbox } from "./sandbox.js";
 
+/** @import { Files } from "./sandbox.js" */
+
 /** Milliseconds between the turns of a scene that plays. */
 const FRAME = 12;
 
-/** @param {MessageEvent<{module: WebAssembly.Module, name: string}>} first */
-onmessage = ({ data: { module, name }, ports: [viewer] }) => {
+/**
+ * @param {MessageEvent<{module: WebAssembly.Module, name: string, files: Files, model?: string}>} first One with a
+ *   model's path asks only for a script that shows it.
+ */
+onmessage = ({ data: { module, name, files, model }, ports: [viewer] }) => {
   const { memory } = initSync({ module });
-  const scene = new LiveScene(sandbox(RUNNING));
+  if (model !== undefined) return postMessage(sandbox(RUNNING, files).script_for_model(name, model));
+  const scene = new LiveScene(sandbox(RUNNING, files));
   /** Of the edits that come during one turn, only the last is loaded. @type {string | null} */
   let source = null;
   /** @type {ReturnType<typeof setTimeout> | null} */

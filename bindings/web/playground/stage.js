@@ -11,6 +11,8 @@ const MAX_SILENCE = 30;
 const MAX_SILENCE_BEFORE_EDIT = 8;
 
 export class Stage {
+  /** What the next scene to start may read. @type {import("./sandbox.js").Files} */
+  files = {};
   /** @type {Worker | null} Null while the frame loads, and once the scene has been stopped. */
   #worker = null;
   #isLoading = false;
@@ -64,6 +66,24 @@ export class Stage {
     else if (!this.#isLoading) this.start(this.#name, source);
   }
 
+  /**
+   * A script that shows a model among the files. The model is built for that, and so in a worker.
+   * @param {string} name The script's.
+   * @param {string} model
+   * @returns {Promise<string | undefined>}
+   */
+  scriptFor(name, model) {
+    const worker = new Worker("scene-worker.js", { type: "module" });
+    worker.postMessage({ module: this.#module, name, files: this.files, model });
+    /** @type {Promise<string | undefined>} */
+    const answer = new Promise((resolve) => {
+      worker.onmessage = ({ data }) => resolve(data);
+      worker.onerror = () => resolve(undefined);
+      setTimeout(() => resolve(undefined), TICK * MAX_SILENCE);
+    });
+    return answer.finally(() => worker.terminate());
+  }
+
   /** @param {HTMLIFrameElement} frame */
   #connect(frame) {
     this.#end();
@@ -74,7 +94,7 @@ export class Stage {
       if (failure) this.#stop(failure);
     };
     worker.onerror = () => this.#stop("it ran out of memory, or Jounce failed");
-    worker.postMessage({ module: this.#module, name: this.#name }, [port1]);
+    worker.postMessage({ module: this.#module, name: this.#name, files: this.files }, [port1]);
     worker.postMessage({ source: this.#source });
     frame.contentWindow?.postMessage(null, "*", [port2]);
     [this.#worker, this.#isLoading] = [worker, false];

@@ -7,6 +7,7 @@ import { deflateSync, gzipSync } from "node:zlib";
 import { Scene, examples } from "jounce";
 import { readLink, scriptLink } from "../playground/link.js";
 import { RUNNING } from "../playground/sandbox.js";
+import { stl, urdf } from "./flap.js";
 import { folder, startBrowser } from "./support.js";
 
 const { origin, open } = await startBrowser();
@@ -76,6 +77,22 @@ test("each edit replays the scene, and leaves the run before as a ghost", async 
   await viewerOf(page).locator("#entry").fill("(* 111 3)");
   await page.keyboard.press("Enter");
   await logged(page, "333");
+  assert.deepEqual(errors, []);
+});
+
+test("a model that is added with its mesh is shown with a slider, and never replaces a script", async (t) => {
+  const file = (name, contents) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) });
+  const files = [file("flap.urdf", urdf("corner.stl")), file("corner.stl", stl)];
+  const { page, errors } = await open(t, linkTo(""));
+  await viewerOf(page).locator("#now").waitFor({ state: "attached" });
+  await page.setInputFiles("#picker", files);
+  await page.locator(".cm-line", { hasText: '(model "flap" "flap.urdf"' }).waitFor();
+  await viewerOf(page).locator('input[type="range"][aria-label="swing"]').waitFor({ state: "attached" });
+
+  await replaceScript(page, '(model "Mine" "other.urdf") (println "weighs" (mass "Mine/flap"))');
+  await banner(page, "other.urdf");
+  await page.setInputFiles("#picker", [file("other.urdf", urdf("corner.stl"))]);
+  await logged(page, "weighs 2");
   assert.deepEqual(errors, []);
 });
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { JounceError, POSE_SIZE, Scene, init } from "jounce";
+import { stl, urdf } from "./flap.js";
 
 const near = (found, wanted, tolerance = 1e-6) => assert(Math.abs(found - wanted) <= tolerance, `${found} is not ${wanted}`);
 const FALLING = '(body "Ball" (ball 10cm) :at [1 20 3] :rotation (rot [0 0 1] 90deg) :color "#ff0000")';
@@ -130,6 +131,15 @@ test("a script reads the files that it is given, and no others", async () => {
   assert.equal(scene.eval("a"), 7);
   await Scene.create('(use "./a.jnc")', { files: { "./a.jnc": "" } });
   await assert.rejects(Scene.create('(use "examples/springs/tiles.jnc")'), errorAt(1, /tiles\.jnc/));
+});
+
+test("a model finds its meshes among the files", async () => {
+  const source = '(model "Flap" "kit/urdf/flap.urdf") (torque "Flap/swing" 1Nm)';
+  const files = { "kit/urdf/flap.urdf": urdf("package://kit/meshes/corner.stl") };
+  await assert.rejects(Scene.create(source, { files }), errorAt(5, /corner\.stl/));
+  const scene = await Scene.create(source, { files: { ...files, "kit/meshes/corner.stl": stl } });
+  scene.step(scene.rate);
+  assert(Math.abs(scene.eval('(angle "Flap/swing")') - 0.5) < 1e-3);
 });
 
 const nested = (open, close, depth) => `${open.repeat(depth)}1${close.repeat(depth)}`;

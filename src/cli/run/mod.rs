@@ -31,7 +31,7 @@ use crate::runtime::{MotionRuntime, PendingLoad};
 
 #[derive(Args)]
 pub struct Options {
-    /// Scripts that make one scene: files, `-` for standard input, or built-in examples; or a take to replay
+    /// Scripts that make one scene: files, `-` for standard input, built-in examples, or models; or a take to replay
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Run in real time, and reload the scene whenever one of its files is saved

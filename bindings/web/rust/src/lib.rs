@@ -68,6 +68,10 @@ impl Sandbox {
         self.files.insert(name, bytes);
     }
 
+    pub fn script_for_model(self, name: &str, path: &str) -> Option<String> {
+        self.into_runtime().script_for_model(name, path)
+    }
+
     /// Gives false if there is no such limit.
     pub fn set_limit(&mut self, name: &str, amount: f64) -> bool {
         match name {
