@@ -38,6 +38,5 @@ def episode_return(env: jounce.Env, seed: int, scale: float) -> float:
 if __name__ == "__main__":
     env = hopper()
     for name, scale in {"standing still": 0.0, "random actions": 1.0}.items():
-        print(
-            f"{name}: a mean return of {np.mean([episode_return(env, seed, scale) for seed in range(20)]):.0f}"
-        )
+        returns = [episode_return(env, seed, scale) for seed in range(20)]
+        print(f"{name}: a mean return of {np.mean(returns):.0f}")
