@@ -5,6 +5,7 @@
 
 mod active_world;
 mod body;
+mod camera;
 mod control;
 mod decomposition;
 mod drive_law;
@@ -39,23 +40,25 @@ mod world;
 
 pub use active_world::ActiveWorld;
 pub use body::{Appearance, BodyKind, BodySettings, MassSpec, Placement};
+pub use camera::{CameraSettings, TrackedPoint, view_rotation};
 pub use control::{BodyControl, BodyRequest, Look, PosePart};
 pub use drive_law::{DriveLaw, EffortLog};
 pub use flows::{FieldSample, Flow};
 pub use fracture::{MAX_PIECES, fracture_work};
+pub use hull::Hull;
 pub use id::{BodyId, JointId, PointId, SoftId, ZoneId};
 pub use invalid::{InvalidField, MAX_DISTANCE, MAX_SPEED, Violation, place as check_place};
-pub use joint::{BallLimits, JointDof, JointKind, JointLoad, JointSettings, JointSpring};
+pub use joint::{BallLimits, FreeAxes, JointDof, JointKind, JointLoad, JointSettings, JointSpring};
 pub use ledger::{Applied, Ledger, LoadKind};
 pub use link_filter::{ContactMask, LinkFilter};
 pub use load::{Approach, Axis, Effort, Load, MAX_LOAD, Shaft, ShaftRef, Timing, Wrench, fits};
-pub use mass::MassProperties;
+pub use mass::{MassProperties, outer};
 pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;
 pub use pose_spring::{AngularState, LinearState, PoseSpring, StillPin};
 pub use rapier::{ClimbLimits, JointFrames, RapierWorld, ShaftOverride, rotation_by, turn_of};
+pub use rapier::{DeclaredCamera, ParticleTemplate, WorldCause};
 pub use rapier::{Occupant, QueryFilter, QueryHit, ZoneCrossing};
-pub use rapier::{ParticleTemplate, WorldCause};
 pub use rapier3d::VERSION as ENGINE_VERSION;
 pub use report::{Break, Conflict, Contact, PairOverflow, StepReport};
 pub use scene_plane::ScenePlane;

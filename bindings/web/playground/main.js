@@ -52,7 +52,8 @@ for (const { name, summary } of builtIn.values()) menu.append(Object.assign(new 
 
 const address = new Address(() => notify(TOO_LONG, { passes: true }));
 const stage = new Stage(find("stage"), module, LiveScene.page(), notify);
-const editor = new Editor(find("editor"), new Analyser(module), {
+const analyser = new Analyser(module);
+const editor = new Editor(find("editor"), analyser, {
   onRun: run,
   onEdit() {
     clearTimeout(editTimer);
@@ -88,6 +89,7 @@ async function addFiles(coming) {
     const paths = picked.map(([path]) => path);
     if (paths.length === 0) return;
     stage.files = await withFiles(stage.files, picked);
+    analyser.setFiles(stage.files);
     const [model, before] = [modelAmong(stage.files, paths), editor.text];
     const script = model && (menu.value || !before.trim()) ? await stage.scriptFor(SCRIPT, model) : undefined;
     if (script && editor.text === before) {

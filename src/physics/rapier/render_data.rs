@@ -13,7 +13,7 @@ impl RapierWorld {
 
     /// Every body, in the order of their slots. Unlike `World::bodies`, it allocates nothing.
     pub fn unordered_bodies(&self) -> impl Iterator<Item = BodyId> {
-        self.bodies.iter().map(|(key, _)| BodyId::from_key(key))
+        self.bodies.iter().map(|(key, _)| BodyId::from_key(key)).filter(|&body| !self.is_camera(body))
     }
 
     /// The corners of an axis-aligned box round each of a body's colliders, its planes apart.

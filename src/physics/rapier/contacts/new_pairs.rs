@@ -66,6 +66,7 @@ impl RapierWorld {
         let friction = if is_greater { first.0.max(second.0) } else { first.0.min(second.0) };
         let mut pair = Pair::new(indices, parts, friction, first.1.max(second.1));
         pair.surfaces = Surfaces::between(pair.bodies.map(|body| self.settings(body)));
+        pair.allow_overlap(self.body(pair.bodies[0]).allowed_overlap(pair.bodies[1]));
         pair
     }
 

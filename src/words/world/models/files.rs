@@ -122,7 +122,7 @@ impl model::Files for ModelFiles<'_, '_> {
 
     fn mesh(&mut self, path: &str) -> Result<Arc<Mesh>, String> {
         let (file, _) = self.mesh_file(path, false).map_err(|fault| self.message_of(fault))?;
-        Ok(file.mesh())
+        file.welded().map_err(|InvalidField { field, problem }| explain("model", "this mesh", field, problem).message.clone())
     }
 }
 
