@@ -21,6 +21,7 @@ mod api {
     mod limits;
     mod linked_scenes;
     mod loading;
+    mod models;
     mod network;
     mod peers;
     mod promises;

@@ -9,6 +9,7 @@ mod help;
 mod html;
 mod inputs;
 mod limits;
+mod models;
 #[cfg(target_os = "linux")]
 mod overlap;
 mod params;

@@ -36,7 +36,11 @@ fn every_example_replays_with_its_sources_gone() {
     assert!(scripts.len() > 20);
     for script in scripts {
         let folder = Folder::with(&[("data/a.jnc", &fs::read_to_string(script).unwrap())]);
-        fs::copy(format!("{examples}/engine-rig.json"), folder.path("data/engine-rig.json")).unwrap();
+        for entry in fs::read_dir(examples).unwrap().map(Result::unwrap) {
+            if entry.file_name().to_str().and_then(jounce::Example::file).is_some() {
+                fs::copy(entry.path(), folder.path("data").join(entry.file_name())).unwrap();
+            }
+        }
         saved(&folder, &["data/a.jnc", "--for", "0.2s"]);
     }
 }
