@@ -20,9 +20,9 @@ fn scene_of(script: &str, file: &str) -> (MotionRuntime, Arc<Mutex<String>>) {
 }
 
 #[track_caller]
-fn assert_near(rt: &mut MotionRuntime, expr: &str, expected: f64) {
+fn reads(rt: &mut MotionRuntime, expr: &str, expected: f64) {
     let found: f64 = rt.eval(expr).unwrap().try_into().unwrap();
-    assert!((found - expected).abs() < 1e-3, "{expr} is {found}");
+    assert_near(found, expected, 1e-3);
 }
 
 #[test]
@@ -31,10 +31,10 @@ fn an_edit_that_moves_no_link_leaves_a_model_where_it_is() {
     steps(&mut rt, 120);
     *file.lock().unwrap() = ARM.replace(r#"<mass value="2"/>"#, r#"<mass value="3"/>"#);
     rt.set_source("scene", &SCRIPT.replace(":fixed", ":color :red :fixed")).unwrap();
-    assert_near(&mut rt, r#"(mass "Arm/upper")"#, 3.0);
+    reads(&mut rt, r#"(mass "Arm/upper")"#, 3.0);
     for _ in 0..2 {
-        assert_near(&mut rt, r#"(angle "Arm/elbow")"#, 1.0);
-        assert_near(&mut rt, r#"(x (position "Arm/tip"))"#, 0.5 * (libm::sin(1.0) + libm::sin(2.0)));
+        reads(&mut rt, r#"(angle "Arm/elbow")"#, 1.0);
+        reads(&mut rt, r#"(x (position "Arm/tip"))"#, 0.5 * (libm::sin(1.0) + libm::sin(2.0)));
         steps(&mut rt, 30);
     }
 }
@@ -45,13 +45,13 @@ fn an_edit_to_its_layout_or_pose_starts_it_again_whole() {
     steps(&mut rt, 120);
     *file.lock().unwrap() = ARM.replace(r#"<child link="fore"/><origin xyz="0 0 0.5"/>"#, r#"<child link="fore"/><origin xyz="0 0 1"/>"#);
     rt.set_source("scene", SCRIPT).unwrap();
-    assert_near(&mut rt, r#"(angle "Arm/shoulder")"#, 0.0);
-    assert_near(&mut rt, r#"(height "Arm/fore")"#, 1.2);
+    reads(&mut rt, r#"(angle "Arm/shoulder")"#, 0.0);
+    reads(&mut rt, r#"(height "Arm/fore")"#, 1.2);
     steps(&mut rt, 120);
-    assert_near(&mut rt, r#"(x (position "Arm/fore"))"#, libm::sin(1.0));
+    reads(&mut rt, r#"(x (position "Arm/fore"))"#, libm::sin(1.0));
     rt.set_source("scene", &SCRIPT.replace("0.5", "-0.5")).unwrap();
-    assert_near(&mut rt, r#"(angle "Arm/elbow")"#, -0.5);
-    assert_near(&mut rt, r#"(height "Arm/fore")"#, 1.2);
+    reads(&mut rt, r#"(angle "Arm/elbow")"#, -0.5);
+    reads(&mut rt, r#"(height "Arm/fore")"#, 1.2);
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn a_broken_save_changes_nothing_and_a_deleted_form_takes_its_model() {
     *file.lock().unwrap() = ARM.replace(r#"<parent link="upper"/>"#, r#"<parent link="uper"/>"#);
     let error = rt.set_source("scene", SCRIPT).unwrap_err();
     assert_eq!(error.problems()[0].place.as_ref().map(|place| (place.file(), place.line())), Some(("file", 24)));
-    assert_near(&mut rt, r#"(angle "Arm/elbow")"#, 0.5);
+    reads(&mut rt, r#"(angle "Arm/elbow")"#, 0.5);
     rt.set_source("scene", "").unwrap();
     assert_eq!(shown(&mut rt, r#"[(exists "Arm") (bodies)]"#), "[false []]");
 }

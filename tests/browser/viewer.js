@@ -12,8 +12,8 @@ import { binary, jounce, newPage, tempFolder } from "./support.js";
 /** A page that asks for reduced motion opens paused, so each test starts from time 0. */
 const PAUSED = { reducedMotion: "reduce" };
 
-function writeScene(t, source) {
-  const file = join(tempFolder(t), "scene.jnc");
+function writeScene(t, source, name = "scene.jnc") {
+  const file = join(tempFolder(t), name);
   writeFileSync(file, source);
   return file;
 }
@@ -38,8 +38,8 @@ export async function openExport(t, browser, source, { fails = false, ...options
 }
 
 /** Serves a scene with `jounce view`, and opens the URL that it prints. */
-export async function openLive(t, browser, source, options = {}) {
-  const file = writeScene(t, source);
+export async function openLive(t, browser, source, { name, ...options } = {}) {
+  const file = writeScene(t, source, name);
   const server = spawn(binary, ["view", file, "--no-open"], { stdio: ["ignore", "pipe", "ignore"] });
   const exited = once(server, "exit");
   const stop = () => {
