@@ -48,6 +48,8 @@ pub enum Violation {
     NeedsSetting(&'static str),
     /// A host cannot be told of a shape's own friction or restitution.
     ShapeMaterial,
+    /// A host would have no shape to spread a dynamic body's mass over.
+    OnlyDrawn,
     /// A dynamic body has nothing to spread its mass over.
     NoVolume,
     PlaneMoves,
@@ -73,7 +75,6 @@ pub enum Violation {
     TooFewHeights,
     /// This row of a heightfield, counted from 0, is not as long as the first.
     RaggedRow(usize),
-    UnknownMeshFormat,
     BadMesh(String),
     TooManyLayers {
         max: usize,

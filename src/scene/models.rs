@@ -13,7 +13,7 @@ pub type Models = SlotTable<Model>;
 pub struct Model {
     /// The file's links, each after its parent, and then the massless bodies between the joints of one link.
     pub bodies: Vec<BodyId>,
-    /// The file's hinges and sliders, in its order.
+    /// The file's hinges, sliders and ball joints, in its order.
     pub joints: Vec<JointId>,
     /// Everything but its bodies, each as a handle holds it.
     pub parts: Vec<(HandleKind, u64)>,

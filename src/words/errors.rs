@@ -143,8 +143,12 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
             format!("the host's `HostWorld::set` must take `Setting::{setting}` for this body"),
         ),
         Violation::ShapeMaterial => fault(
-            "in a host's world, a shape cannot have its own `:friction` or `:restitution`",
+            "in a host's world, a shape cannot have its own `:friction`, `:rolling-friction` or `:restitution`",
             "give it to the body",
+        ),
+        Violation::OnlyDrawn => fault(
+            "in a host's world, mass is not spread over shapes that are only drawn",
+            "give the body `:mass` and `:inertia`, or a shape that collides",
         ),
         Violation::NameTaken => fault("this name is taken", "choose another"),
         Violation::NoVolume => fault(
@@ -189,10 +193,6 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
         Violation::RaggedRow(row) => fault(
             format!("row {} of this heightfield is not as long as the first", row + 1),
             "give every row as many heights",
-        ),
-        Violation::UnknownMeshFormat => fault(
-            "`mesh` reads OBJ and STL files",
-            "export it as one of those, with a name that ends in .obj or .stl",
         ),
         Violation::BadMesh(reason) => {
             fault(format!("this mesh cannot be read: {reason}"), "export it again as triangles")

@@ -19,9 +19,10 @@ use crate::scene::models::Model;
 use crate::words::prelude::*;
 use crate::words::things::HandleId;
 use crate::words::world::bodies::make_body;
-use crate::words::world::joints::make_joint;
+use crate::words::world::joints::afford_joint;
+use crate::words::world::poses::place_model;
 
-/// The instructions that a site, a coupling or an actuator counts for.
+/// The instructions that a site or an actuator counts for.
 const WORK_PER_PART: usize = 500;
 
 /// Bodies are given by their indices in it.
@@ -138,7 +139,7 @@ impl Assembly<'_, '_> {
 
     fn build(&mut self, cx: &mut Cx, mut plan: Plan, record: &mut Model) -> Result<()> {
         let model = self.blueprint.model;
-        cx.heap.meter.charge(WORK_PER_PART * (model.sites.len() + plan.couplings.len() + plan.actuators.len()))?;
+        cx.heap.meter.charge(WORK_PER_PART * (model.sites.len() + plan.actuators.len()))?;
         self.twist.into_iter().for_each(|twist| plan.set_moving(twist));
         let moves_on = self.is_laid_out_as_before(cx, &plan, record.pose);
         for body in &plan.bodies {
@@ -151,10 +152,11 @@ impl Assembly<'_, '_> {
             let made = self.make_joint(cx, joint, &record.bodies, moves_on);
             let id = made.map_err(|fault| self.remarks.locate(fault, &joint.place))?;
             record.parts.push(Thing::Joint(id).key());
-            record.joints.extend(joint.kind.dof().map(|_| id));
+            record.joints.extend(joint.index.filter(|_| joint.kind != JointKind::Weld).map(|_| id));
             joint.index.into_iter().for_each(|index| joints[index] = Some(id));
         }
         for PlannedCoupling { name, place, terms, law } in &plan.couplings {
+            afford_joint(cx, terms.len())?;
             let terms = terms.iter().filter_map(|&(joint, weight)| Some((joints[joint]?, weight)));
             let settings = CouplingSettings { sum: CoupledSum::Joints(terms.collect()), law: *law };
             record.parts.push(self.make_part(cx, HandleKind::Coupling, name, place, |world| {
@@ -170,7 +172,10 @@ impl Assembly<'_, '_> {
         }
 
         if !moves_on {
-            self.pose.strike(cx, self.blueprint, &joints, self.remarks)?;
+            self.pose.strike(cx, self.blueprint, &joints, self.remarks);
+            if let StartingPose::Map(pose) = *self.pose {
+                place_model(cx, self.blueprint.name, &record.joints, pose)?;
+            }
             for (twist, &body) in self.twist.iter().flat_map(|twist| record.bodies.iter().map(move |body| (twist, body))) {
                 let velocity = twist.velocity_at(cx.world.center_of_mass(body));
                 cx.world.own.set_velocities(body, velocity, twist.spin);
@@ -220,7 +225,10 @@ impl Assembly<'_, '_> {
         let placed = |Transform { at, rotation }| Placement { at: Some(at), rotation: Some(rotation), ..Placement::default() };
         // A joint takes its frames from its bodies as they lie, so its two ends must meet while it is made.
         shift.try_map(|shift| self.put(cx, body, placed(shift * frame)))?;
-        let handle = make_joint(cx, self.call, &name, settings)?;
+        afford_joint(cx, cx.world.own.join_cost(&settings))?;
+        let handle = cx.make(self.call, HandleKind::Joint, &name, |world| {
+            world.own.add_joint(name.as_str(), settings).map(Thing::Joint)
+        })?;
         shift.try_map(|_| self.put(cx, body, placed(frame)))?;
         Ok(JointId::from_bits(key_of(handle).1))
     }

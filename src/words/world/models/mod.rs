@@ -194,7 +194,8 @@ fn check_gravity(cx: &Cx, gravity: DVec3, place: &Place, remarks: &mut Remarks) 
 fn model_joints(cx: &mut Cx, model: Arg) -> Result<Vec<Value>> {
     let key = cx.id_of(model, HandleKind::Model)?;
     let mut joints = cx.scene.models().get(key).map(|entry| entry.item.joints.clone()).unwrap_or_default();
-    joints.retain(|&joint| cx.world.own.contains_joint(joint));
+    let world = &cx.world.own;
+    joints.retain(|&joint| world.contains_joint(joint) && world.joint_settings(joint).kind.dof().is_some());
     cx.heap.afford(joints.len())?;
     Ok(joints.into_iter().map(|joint| cx.handle(Thing::Joint(joint))).collect())
 }

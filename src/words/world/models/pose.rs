@@ -6,7 +6,6 @@ use crate::lang::heap::hash_text;
 use crate::model::{EqualityKind, JointKind, JointPosition, Keyframe, Model, WORLD};
 use crate::physics::JointValue;
 use crate::words::prelude::*;
-use crate::words::world::poses::place_model;
 
 /// A follower may itself be followed, to this depth.
 const MAX_MIMIC_DEPTH: usize = 8;
@@ -50,14 +49,14 @@ impl<'a> StartingPose<'a> {
         }
     }
 
-    /// Moves a model that lies at its references. `joints` has what each of the file's joints was made as.
+    /// Moves a model from its references to its keyframe, and into its limits. `joints` has what each of the file's joints was made as.
     pub fn strike(
         self,
         cx: &mut Cx,
         blueprint: &Blueprint,
         joints: &[Option<JointId>],
         remarks: &mut Remarks,
-    ) -> Result<()> {
+    ) {
         let (model, positions) = (blueprint.model, self.positions(blueprint.model));
         let moved = model.joints.iter().zip(positions).zip(joints).filter_map(|((joint, position), id)| match position {
             JointPosition::Scalar(value) if value != joint.reference => Some(((*id)?, JointValue::Number(value))),
@@ -70,7 +69,6 @@ impl<'a> StartingPose<'a> {
             let hint = "its joints will jump to where they can be; `:pose` can place them";
             remarks.warn(place, "this model's limits and equalities cannot all hold in its starting pose", hint);
         }
-        if let Self::Map(pose) = self { place_model(cx, blueprint.name, pose) } else { Ok(()) }
     }
 
     /// Each joint is within its limits, and one that follows others is where they put it.

@@ -5,17 +5,15 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use super::Blueprint;
 use super::files::{ModelFiles, Remarks};
 use crate::model::{FilePath, Form, Format, Geom, MeshSource, Transform};
-use crate::physics::{ContactMask, Geometry, Material, MeshFile, Role, Violation};
+use crate::physics::{ContactMask, Geometry, Material, MeshFile, Role};
 use crate::words::prelude::*;
 use crate::words::world::meshes::with_texture;
+use crate::words::world::shapes::pay_for_parts;
 
 /// Takes y, along which shapes stand, to z, along which geoms do.
 const Y_TO_Z: DQuat = DQuat::from_xyzw(FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
 /// The thinnest that the physics takes, in metres. Files use zero for a sheet.
 const MIN_SIZE: f64 = 2e-5;
-/// The instructions that one triangle of a collider counts for, and the bytes that it takes.
-const WORK_PER_TRIANGLE: usize = 20;
-const BYTES_PER_TRIANGLE: usize = 160;
 
 /// Makes the shapes of one link.
 pub struct ShapeMaker<'m, 'c, 'a> {
@@ -73,12 +71,11 @@ impl ShapeMaker<'_, '_, '_> {
                 keeps_own_colors = is_urdf && file.has_materials();
                 // What never moves costs no more as triangles, and keeps its hollows.
                 let is_convex = is_convex && !(is_urdf && self.is_static);
-                match Shape::of_file(&file, scale, role, is_convex, at, rotation) {
-                    Err(InvalidField { problem: Violation::FlatHull, .. }) => {
-                        Shape::of_file(&file, scale, role, false, at, rotation)
-                    }
-                    shape => shape,
+                if role != Role::Visual {
+                    // A hull takes a few passes over the vertices, and no repair.
+                    pay_for_parts(self.files.cx.heap, file.triangle_count() / if is_convex { 4 } else { 1 })?;
                 }
+                Shape::of_file(&file, scale, role, is_convex, at, rotation)
             }
         };
         let texture = geom.paint.as_ref().and_then(|paint| paint.texture.as_ref());
@@ -93,7 +90,7 @@ impl ShapeMaker<'_, '_, '_> {
 
     fn mesh(&mut self, geom: &Geom, source: &MeshSource, role: Role) -> Result<MeshFile> {
         let mut file = match source {
-            MeshSource::Inline(mesh) => MeshFile::from(mesh.clone()),
+            MeshSource::Inline(mesh) => MeshFile::from(&**mesh),
             MeshSource::File(FilePath { path, place }) => {
                 let read = self.files.mesh_file(path, role != Role::Collision);
                 let (file, warnings) = read.map_err(|fault| self.remarks.locate(fault, place))?;
@@ -107,10 +104,6 @@ impl ShapeMaker<'_, '_, '_> {
                 Err(fault) if fault.can_be_caught() => self.remarks.add(fault, place),
                 Err(limit) => return Err(limit),
             }
-        }
-        if role != Role::Visual {
-            self.files.cx.heap.meter.charge(WORK_PER_TRIANGLE * file.triangle_count())?;
-            self.files.cx.heap.reserve(BYTES_PER_TRIANGLE * file.triangle_count())?;
         }
         Ok(file)
     }
