@@ -22,7 +22,7 @@ use rustc_hash::FxBuildHasher;
 
 use self::builder::Builder;
 pub use self::companions::Companions;
-use super::primitive::BaseColor;
+use super::primitive::{BaseColor, Vertices};
 use super::{AlphaMode, Mesh, Primitive, Texture, TextureWrap};
 use crate::encoding::decode_lossy;
 use crate::physics::hull::{Hull, bounds};
@@ -151,6 +151,19 @@ impl MeshFile {
             Hull::simplified(&self.positions().collect::<Vec<_>>(), HULL_SLACK * low.distance(high))
         };
         self.0.hull.get_or_init(simplified).as_ref()
+    }
+}
+
+impl From<&Mesh> for MeshFile {
+    fn from(Mesh { vertices, triangles }: &Mesh) -> Self {
+        let vertices = Vertices { positions: vertices.clone(), triangles: triangles.clone(), ..Default::default() };
+        Self(Arc::new(Contents {
+            primitives: vec![Arc::new(Primitive::new(vertices, BaseColor::default()))],
+            runs: vec![(0, triangles.len())],
+            points: Vec::new(),
+            welded: OnceLock::new(),
+            hull: OnceLock::new(),
+        }))
     }
 }
 
