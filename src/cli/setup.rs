@@ -240,7 +240,9 @@ pub fn cannot_read(name: &str, error: &io::Error) -> String {
 pub fn find_scripts(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut scripts = Vec::new();
     for path in paths {
-        if is_standard_stream(path) || (is_model(path) || examples::standing_in_for(path).is_some()) && !path.is_dir() {
+        if is_standard_stream(path)
+            || (is_model(path) || examples::standing_in_for(path).is_some()) && !path.is_dir()
+        {
             scripts.push(path.clone());
             continue;
         }

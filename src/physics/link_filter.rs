@@ -18,7 +18,8 @@ impl ContactMask {
 
     /// It meets whatever any of them does.
     pub fn union(masks: &[Self]) -> Self {
-        let add = |all: Self, one: &Self| Self { kind: all.kind | one.kind, affinity: all.affinity | one.affinity };
+        let add =
+            |all: Self, one: &Self| Self { kind: all.kind | one.kind, affinity: all.affinity | one.affinity };
         masks.iter().fold(Self::default(), add)
     }
 }

@@ -61,6 +61,7 @@ pub use mesh::{Companions, MeshError, MeshFile, MeshOptions, UpAxis};
 pub use pose_spring::{AngularState, LinearState, PoseSpring, StillPin};
 pub use rapier::{ClimbLimits, JointFrames, RapierWorld, ShaftOverride, rotation_by, turn_of};
 pub use rapier::{DeclaredCamera, ParticleTemplate, RopeFrames, WorldCause};
+pub use rapier::{JointValue, PoseError, Reach, ReachError};
 pub use rapier::{Occupant, QueryFilter, QueryHit, ZoneCrossing};
 pub use rapier3d::VERSION as ENGINE_VERSION;
 pub use report::{Break, Conflict, Contact, PairOverflow, StepReport};

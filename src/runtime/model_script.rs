@@ -7,9 +7,7 @@ use std::f64::consts::{PI, TAU};
 
 use super::Value;
 use super::prelude::*;
-use crate::physics::{
-    Axis, BodyKind, CoupledSum, CouplingLaw, Geometry, JointKind, RapierWorld, ShaftRef,
-};
+use crate::physics::{Axis, BodyKind, CoupledSum, CouplingLaw, Geometry, JointKind, RapierWorld, ShaftRef};
 use crate::scene::models::Model;
 use crate::words::model_file_stem;
 
@@ -40,7 +38,8 @@ impl MotionRuntime {
 }
 
 pub fn is_model_path(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, own)| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+    path.rsplit_once('.')
+        .is_some_and(|(_, own)| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
 fn quoted(text: &str) -> String {
@@ -72,27 +71,38 @@ impl Exhibit<'_> {
             lines.push(format!("(scene :gravity [{x} {y} {z}])"));
         }
 
-        let bounds = || bodies.iter().flat_map(|&body| world.shape_bounds(body).map(move |bounds| (body, bounds)));
+        let bounds =
+            || bodies.iter().flat_map(|&body| world.shape_bounds(body).map(move |bounds| (body, bounds)));
         let lowest = bounds().min_by(|a, b| a.1[0].y.total_cmp(&b.1[0].y));
-        let corners = bounds().flat_map(|(_, corners)| corners).chain(bodies.iter().map(|&body| world.position(body)));
-        let (low, high) = corners.fold((DVec3::MAX, DVec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let corners =
+            bounds().flat_map(|(_, corners)| corners).chain(bodies.iter().map(|&body| world.position(body)));
+        let (low, high) =
+            corners.fold((DVec3::MAX, DVec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
         let size = if bodies.is_empty() { 1.0 } else { low.distance(high).max(0.1) };
 
         let base = self.base();
         let is_free = base.first().is_some_and(|&root| world.kind(root) == BodyKind::Dynamic);
         let stands_on_base = lowest.is_none_or(|(body, _)| base.contains(&body));
-        let has_limb = |&&joint: &&JointId| world.joint_settings(joint).other.is_some_and(|other| base.contains(&other));
-        let moving = world.joints().into_iter().filter(|&joint| world.joint_settings(joint).kind != JointKind::Weld);
+        let has_limb =
+            |&&joint: &&JointId| world.joint_settings(joint).other.is_some_and(|other| base.contains(&other));
+        let moving =
+            world.joints().into_iter().filter(|&joint| world.joint_settings(joint).kind != JointKind::Weld);
         let limbs = moving.collect::<Vec<_>>().iter().filter(has_limb).count();
         // URDF does not say what is bolted down. A robot that stands on its legs or wheels is not, and nor is a prop.
-        let is_urdf = bodies.iter().all(|&body| world.settings(body).link.as_ref().is_some_and(|link| !link.takes_greater_friction));
+        let is_urdf = bodies
+            .iter()
+            .all(|&body| world.settings(body).link.as_ref().is_some_and(|link| !link.takes_greater_friction));
         let is_fixed = is_urdf && is_free && (lowest.is_none() || limbs == 1 || limbs > 1 && stands_on_base);
         let mut options = if is_fixed { " :fixed true".to_owned() } else { String::new() };
 
-        let is_plane = |&body: &BodyId| world.shapes(body).iter().any(|shape| *shape.geometry() == Geometry::Plane);
+        let is_plane =
+            |&body: &BodyId| world.shapes(body).iter().any(|shape| *shape.geometry() == Geometry::Plane);
         if !bodies.iter().any(is_plane) {
             let is_hanging = (is_fixed || !is_free) && !stands_on_base;
-            let lift = rounded(if is_hanging { size / 2.0 } else { 0.0 } - if bodies.is_empty() { 0.0 } else { lowest.map_or(low.y, |(_, [low, _])| low.y) });
+            let lift = rounded(
+                if is_hanging { size / 2.0 } else { 0.0 }
+                    - if bodies.is_empty() { 0.0 } else { lowest.map_or(low.y, |(_, [low, _])| low.y) },
+            );
             options.extend((lift != 0.0).then(|| format!(" :at [0 {lift} 0]")));
             lines.push("(ground)".into());
         }
@@ -101,7 +111,11 @@ impl Exhibit<'_> {
             lines.push("(doseq [each (actuators)] (actuator-off each))".into());
         }
 
-        let mass: f64 = bodies.iter().filter(|&&body| world.kind(body) == BodyKind::Dynamic).map(|&body| world.mass(body).unwrap_or(0.0)).sum();
+        let mass: f64 = bodies
+            .iter()
+            .filter(|&&body| world.kind(body) == BodyKind::Dynamic)
+            .map(|&body| world.mass(body).unwrap_or(0.0))
+            .sum();
         let force = STRENGTH * mass * RapierWorld::GRAVITY.length();
         let mut taken = BTreeSet::new();
         for &joint in self.model.joints.iter().filter(|&&joint| !self.follows(joint)) {
@@ -117,7 +131,9 @@ impl Exhibit<'_> {
             let mut joints = world.joints_of(body).iter().map(|&joint| world.joint_settings(joint));
             let is_base = match joints.find(|joint| joint.body == body) {
                 _ if world.kind(body) == BodyKind::Fixed => true,
-                Some(joint) => joint.kind == JointKind::Weld && joint.other.is_some_and(|other| base.contains(&other)),
+                Some(joint) => {
+                    joint.kind == JointKind::Weld && joint.other.is_some_and(|other| base.contains(&other))
+                }
                 None => base.is_empty(),
             };
             base.extend(is_base.then_some(body));
@@ -127,10 +143,12 @@ impl Exhibit<'_> {
 
     /// Whether a joint mimics others, or is held still.
     fn follows(&self, joint: JointId) -> bool {
-        self.world().couplings_of(joint).iter().map(|&id| self.world().coupling_settings(id)).any(|coupling| {
-            matches!((&coupling.sum, &coupling.law), (CoupledSum::Joints(terms), CouplingLaw::Held(_))
+        self.world().couplings_of(joint).iter().map(|&id| self.world().coupling_settings(id)).any(
+            |coupling| {
+                matches!((&coupling.sum, &coupling.law), (CoupledSum::Joints(terms), CouplingLaw::Held(_))
                 if terms.first().is_some_and(|(first, _)| *first == joint))
-        })
+            },
+        )
     }
 
     /// A joint's `param` and servo. `strengths` are a force and a torque, for a joint that has no limit on its effort.
@@ -147,10 +165,18 @@ impl Exhibit<'_> {
             limits => limits,
         }
         .map(rounded);
-        let (now, param) = (rounded(now).max(low).min(high), self.param_name(&name[self.name.len() + 1..], taken));
-        let limit = if dof.max_effort.is_finite() { String::new() } else { format!(" :{option} {}", strength.ceil()) };
+        let (now, param) =
+            (rounded(now).max(low).min(high), self.param_name(&name[self.name.len() + 1..], taken));
+        let limit = if dof.max_effort.is_finite() {
+            String::new()
+        } else {
+            format!(" :{option} {}", strength.ceil())
+        };
         (low < high).then(|| {
-            format!("\n(param {param} {now}{unit} :range [{low}{unit} {high}{unit}])\n(servo {} {param}{limit})", quoted(name))
+            format!(
+                "\n(param {param} {now}{unit} :range [{low}{unit} {high}{unit}])\n(servo {} {param}{limit})",
+                quoted(name)
+            )
         })
     }
 
@@ -160,10 +186,14 @@ impl Exhibit<'_> {
         let mut name: String = joint.chars().map(plain).take(64).collect();
         if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
             name.insert_str(0, "joint-");
-        } else if self.runtime.loaded.provided(&name).is_some() || matches!(&*name, "nil" | "true" | "false") {
+        } else if self.runtime.loaded.provided(&name).is_some() || matches!(&*name, "nil" | "true" | "false")
+        {
             name += "-joint";
         }
         let numbered = (2u64..).map(|number| format!("{name}-{number}"));
-        std::iter::once(name.clone()).chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
+        std::iter::once(name.clone())
+            .chain(numbered)
+            .find(|name| taken.insert(name.clone()))
+            .unwrap_or_default()
     }
 }

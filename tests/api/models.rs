@@ -8,7 +8,8 @@ use super::support::*;
 
 const ARM: &str = include_str!("../scripts/files/two-links.urdf");
 const ACTUATORS: &str = include_str!("../scripts/models/files/actuators.xml");
-const SCRIPT: &str = r#"(model "Arm" "file" :fixed true :pose {"elbow" 0.5}) (servo "Arm/shoulder" 1) (servo "Arm/elbow" 1)"#;
+const SCRIPT: &str =
+    r#"(model "Arm" "file" :fixed true :pose {"elbow" 0.5}) (servo "Arm/shoulder" 1) (servo "Arm/elbow" 1)"#;
 
 /// A scene, and the text of the one file that it can read.
 fn scene_of(script: &str, file: &str) -> (MotionRuntime, Arc<Mutex<String>>) {
@@ -43,7 +44,10 @@ fn an_edit_that_moves_no_link_leaves_a_model_where_it_is() {
 fn an_edit_to_its_layout_or_pose_starts_it_again_whole() {
     let (mut rt, file) = scene_of(SCRIPT, ARM);
     steps(&mut rt, 120);
-    *file.lock().unwrap() = ARM.replace(r#"<child link="fore"/><origin xyz="0 0 0.5"/>"#, r#"<child link="fore"/><origin xyz="0 0 1"/>"#);
+    *file.lock().unwrap() = ARM.replace(
+        r#"<child link="fore"/><origin xyz="0 0 0.5"/>"#,
+        r#"<child link="fore"/><origin xyz="0 0 1"/>"#,
+    );
     rt.set_source("scene", SCRIPT).unwrap();
     reads(&mut rt, r#"(angle "Arm/shoulder")"#, 0.0);
     reads(&mut rt, r#"(height "Arm/fore")"#, 1.2);
@@ -59,7 +63,10 @@ fn a_broken_save_changes_nothing_and_a_deleted_form_takes_its_model() {
     let (mut rt, file) = scene_of(SCRIPT, ARM);
     *file.lock().unwrap() = ARM.replace(r#"<parent link="upper"/>"#, r#"<parent link="uper"/>"#);
     let error = rt.set_source("scene", SCRIPT).unwrap_err();
-    assert_eq!(error.problems()[0].place.as_ref().map(|place| (place.file(), place.line())), Some(("file", 24)));
+    assert_eq!(
+        error.problems()[0].place.as_ref().map(|place| (place.file(), place.line())),
+        Some(("file", 24))
+    );
     reads(&mut rt, r#"(angle "Arm/elbow")"#, 0.5);
     rt.set_source("scene", "").unwrap();
     assert_eq!(shown(&mut rt, r#"[(exists "Arm") (bodies)]"#), "[false []]");

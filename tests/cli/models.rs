@@ -41,8 +41,10 @@ fn what_stands_on_legs_is_free_and_on_the_floor() {
                <joint name="{name}" type="continuous"><parent link="hips"/><child link="{name}"/><origin xyz="{x} 0 -1"/></joint>"#
         )
     };
-    let legs = format!(r#"<robot name="legs"><link name="hips"/>{}{}</robot>"#, leg("a", -1.0), leg("b", 1.0));
-    let legs = legs.replace(r#"<link name="hips"/>"#, &leg("hips", 0.0).split("<joint").take(1).collect::<String>());
+    let legs =
+        format!(r#"<robot name="legs"><link name="hips"/>{}{}</robot>"#, leg("a", -1.0), leg("b", 1.0));
+    let legs =
+        legs.replace(r#"<link name="hips"/>"#, &leg("hips", 0.0).split("<joint").take(1).collect::<String>());
     let folder = Folder::with(&[("legs.urdf", &legs), ("planar.xml", PLANAR)]);
     assert!(!script_of(&folder, "legs.urdf").contains(":fixed"));
     assert!((last(&folder, &["legs.urdf"], r#"y=(height "legs/hips")"#) - 1.5).abs() < 1e-3);
@@ -52,7 +54,9 @@ fn what_stands_on_legs_is_free_and_on_the_floor() {
 #[test]
 fn no_name_breaks_out_of_the_script() {
     let file = if cfg!(windows) { "a) (println 7) ;.urdf" } else { "a\") (println 7)\n;.urdf" };
-    for [first, second] in [["x&quot;) (println 7)&#10;(\\", "servo"], ["a b", "a-b"], ["nil", "1"], ["if", "pi"]] {
+    for [first, second] in
+        [["x&quot;) (println 7)&#10;(\\", "servo"], ["a b", "a-b"], ["nil", "1"], ["if", "pi"]]
+    {
         let arm = ARM.replace("shoulder", first).replace("elbow", second);
         let folder = Folder::with(&[(file, &arm)]);
         let run = folder.run(&["run", file, "--for", "0.1s", "--hash"]).ends(0, &[]);

@@ -9,9 +9,7 @@ use super::node::Blocker;
 use super::step::StepContext;
 use super::work::AppliedLoad;
 use crate::actuators::{Activation, ActuatorType, General, Transmission};
-use crate::physics::{
-    Axis, CouplingDrive, DriveLaw, JointId, RapierWorld, Shaft, ShaftRef, World, Wrench,
-};
+use crate::physics::{Axis, CouplingDrive, DriveLaw, JointId, RapierWorld, Shaft, ShaftRef, World, Wrench};
 
 /// What a transmission was given for a step, from which its work is found.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -48,7 +46,8 @@ impl General {
     /// acts on the state `now`.
     fn law(&self, input: f64, now: Shaft, share: f64) -> Result<DriveLaw, Blocker> {
         let [constant, by_length, by_speed] = self.bias;
-        let bias = self.gain * input + constant + by_length.max(0.0) * now.angle + by_speed.max(0.0) * now.speed;
+        let bias =
+            self.gain * input + constant + by_length.max(0.0) * now.angle + by_speed.max(0.0) * now.speed;
         Ok(DriveLaw {
             bias: checked(DVec3::X * bias)?.x * share,
             stiffness: (-by_length).max(0.0) * share,
@@ -111,17 +110,23 @@ impl Actuator {
                 let world = &mut *context.world.own;
                 let coupling = world.find_coupling(name).ok_or_else(|| Blocker::missing("coupling", name))?;
                 let now = world.read_coupling(coupling);
-                let law @ DriveLaw { bias: force, stiffness, damping, bounds } = general.law(input, now, share)?;
-                let drive = CouplingDrive { force, stiffness, damping, range: Some(bounds), ..Default::default() };
+                let law @ DriveLaw { bias: force, stiffness, damping, bounds } =
+                    general.law(input, now, share)?;
+                let drive =
+                    CouplingDrive { force, stiffness, damping, range: Some(bounds), ..Default::default() };
                 world.drive_coupling(coupling, drive);
                 self.applied = Some(AppliedLoad::Stroke(Stroke { law, length: now.angle }));
             }
             Transmission::Site { at, force, torque } => {
                 let node = context.resolver().node(&self.definition.node)?;
                 let motion = &node.motion;
-                let (at, force, torque) =
-                    (motion.position + motion.rotation * *at, motion.rotation * *force, motion.rotation * *torque);
-                let now = Shaft { angle: 0.0, speed: force.dot(motion.velocity_at(at)) + torque.dot(motion.spin) };
+                let (at, force, torque) = (
+                    motion.position + motion.rotation * *at,
+                    motion.rotation * *force,
+                    motion.rotation * *torque,
+                );
+                let now =
+                    Shaft { angle: 0.0, speed: force.dot(motion.velocity_at(at)) + torque.dot(motion.spin) };
                 let size = force_at(&general.law(input, now, share)?, now);
                 let (force, torque) = (checked(force * size)?, checked(torque * size)?);
                 (self.output.force, self.output.torque, self.output.at) = (force, torque, at);
@@ -144,11 +149,14 @@ impl Actuator {
                 let (name, weight) = terms.first()?;
                 (world.find_joint(name)?, *weight, read_joints(world, terms).ok()?.angle)
             }
-            Transmission::Coupling(name) => return Some(world.coupling_effort(world.find_coupling(name)?).work),
+            Transmission::Coupling(name) => {
+                return Some(world.coupling_effort(world.find_coupling(name)?).work);
+            }
             Transmission::Site { .. } => return None,
         };
         let change = length - stroke.length;
-        let force = force_at(&stroke.law, Shaft { angle: length.midpoint(stroke.length), speed: change / dt });
+        let force =
+            force_at(&stroke.law, Shaft { angle: length.midpoint(stroke.length), speed: change / dt });
         let settings = world.joint_settings(joint);
         let load = if settings.kind.is_hinge() { &mut self.output.torque } else { &mut self.output.force };
         *load = world.joint_axis(joint) * force * weight;

@@ -36,7 +36,8 @@ impl Actuators {
             let spin = state.spin.map(|spin| [spin.angle, spin.speed].map(finite));
             let [command, time, work] = [state.command, state.time, state.work].map(finite);
             let (on, fired) = (state.on, state.fired);
-            let activation = Some(finite(self.get(&definition.name)?.activation)).filter(|state| *state != 0.0);
+            let activation =
+                Some(finite(self.get(&definition.name)?.activation)).filter(|state| *state != 0.0);
             let saved = SavedActuator { on, command, time, work, fired, spin, activation };
             Some((definition.name.to_string(), saved))
         });

@@ -12,6 +12,7 @@ mod control;
 mod fluids;
 mod interface;
 mod joints;
+mod kinematics;
 mod memory_estimate;
 mod queries;
 mod render_data;
@@ -32,6 +33,8 @@ pub use self::cameras::DeclaredCamera;
 pub use self::character::ClimbLimits;
 pub use self::joints::ropes::RopeFrames;
 pub use self::joints::shaft_overrides::ShaftOverride;
+pub use self::kinematics::posing::{JointValue, PoseError};
+pub use self::kinematics::reach::{Reach, ReachError};
 pub use self::queries::zones::{Occupant, ZoneCrossing};
 pub use self::queries::{QueryFilter, QueryHit};
 
@@ -51,6 +54,7 @@ use self::fluids::FluidForces;
 use self::joints::JointRecord;
 use self::joints::couplings::Couplings;
 use self::joints::drives::Drives;
+use self::kinematics::reach::Reaches;
 use self::queries::zones::ZoneSet;
 use self::soft::SoftBodies;
 use self::step::Scratch;
@@ -69,6 +73,7 @@ pub struct RapierWorld {
     joints: SlotTable<JointRecord>,
     couplings: Couplings,
     drives: Drives,
+    reaches: Reaches,
     broad_phase: BroadPhase,
     pairs: Pairs,
     touches: TouchingPairs,
@@ -120,6 +125,7 @@ impl Default for RapierWorld {
             joints: SlotTable::default(),
             couplings: Couplings::default(),
             drives: Drives::default(),
+            reaches: Reaches::default(),
             broad_phase: BroadPhase::default(),
             pairs: Pairs::default(),
             touches: TouchingPairs::default(),

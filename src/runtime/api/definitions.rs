@@ -99,7 +99,8 @@ fn kind_fields(kind: &ActuatorType) -> (&str, Fields<'_>) {
         ),
         ActuatorType::General(general) => {
             let numbers = |numbers: &[f64]| Value::Vector(numbers.iter().map(|&each| each.into()).collect());
-            let range = |ends: &[f64; 2]| ends.iter().all(|end| end.is_finite()).then(|| numbers(ends)).into();
+            let range =
+                |ends: &[f64; 2]| ends.iter().all(|end| end.is_finite()).then(|| numbers(ends)).into();
             let own = vec![
                 ("gain", general.gain.into()),
                 ("bias", numbers(&general.bias)),

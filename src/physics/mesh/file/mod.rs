@@ -156,7 +156,8 @@ impl MeshFile {
 
 impl From<&Mesh> for MeshFile {
     fn from(Mesh { vertices, triangles }: &Mesh) -> Self {
-        let vertices = Vertices { positions: vertices.clone(), triangles: triangles.clone(), ..Default::default() };
+        let vertices =
+            Vertices { positions: vertices.clone(), triangles: triangles.clone(), ..Default::default() };
         Self(Arc::new(Contents {
             primitives: vec![Arc::new(Primitive::new(vertices, BaseColor::default()))],
             runs: vec![(0, triangles.len())],

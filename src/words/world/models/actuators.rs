@@ -25,19 +25,26 @@ pub fn plan(blueprint: &Blueprint, keyframe: Option<&Keyframe>, plan: &mut Plan)
         let (link, transmission) = match &actuator.transmission {
             model::Transmission::Joints(terms) => {
                 let link = terms.first().map_or(WORLD, |&(joint, _)| model.joints[joint].link);
-                let terms: model::Terms = terms.iter().copied().filter(|(_, weight)| *weight != 0.0).collect();
+                let terms: model::Terms =
+                    terms.iter().copied().filter(|(_, weight)| *weight != 0.0).collect();
                 let has_gains = actuator.bias[1] < 0.0 || actuator.bias[2] < 0.0;
                 if has_gains && terms.len() > 1 {
-                    let law = CouplingLaw::Free { limits: None, friction: 0.0, spring: JointSpring::default() };
+                    let law =
+                        CouplingLaw::Free { limits: None, friction: 0.0, spring: JointSpring::default() };
                     (link, Transmission::Coupling(plan.couple(name.clone(), &actuator.place, &terms, law)))
                 } else {
-                    let named = |(joint, weight): (usize, f64)| (blueprint.name_of(&model.joints[joint].name), weight);
+                    let named = |(joint, weight): (usize, f64)| {
+                        (blueprint.name_of(&model.joints[joint].name), weight)
+                    };
                     (link, Transmission::Joints(terms.into_iter().map(named).collect()))
                 }
             }
             &model::Transmission::Site { site, force, torque } => {
                 let Transform { at, rotation } = site_frame(&model.sites[site]);
-                (model.sites[site].link, Transmission::Site { at, force: rotation * force, torque: rotation * torque })
+                (
+                    model.sites[site].link,
+                    Transmission::Site { at, force: rotation * force, torque: rotation * torque },
+                )
             }
         };
         let general = General {

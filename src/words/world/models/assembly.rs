@@ -12,7 +12,8 @@ use super::pose::StartingPose;
 use crate::actuators::Definition;
 use crate::model::{self, Place, Transform, WORLD};
 use crate::physics::{
-    ActiveWorld, BodyKind, CoupledSum, CouplingLaw, CouplingSettings, JointKind, JointSettings, Key, Placement,
+    ActiveWorld, BodyKind, CoupledSum, CouplingLaw, CouplingSettings, JointKind, JointSettings, Key,
+    Placement,
 };
 use crate::scene::form_effects::BodySpec;
 use crate::scene::models::Model;
@@ -84,12 +85,13 @@ impl Twist {
     /// `None` if the call gives neither velocity.
     pub fn read(cx: &mut Cx, Blueprint { options, frames, .. }: &Blueprint) -> Result<Option<Self>> {
         let given = [options.velocity, options.angular_velocity];
-        let mut vector = |arg: Arg| match frames::vector(cx, arg, Basis::Turned(options.rotation), Frame::World)? {
-            vector if vector != DVec3::ZERO && options.fixed.is_some_and(|fixed| *fixed) => {
-                Err(arg.error("a fixed model cannot move").hint("leave out `:fixed`"))
-            }
-            vector => Ok(vector),
-        };
+        let mut vector =
+            |arg: Arg| match frames::vector(cx, arg, Basis::Turned(options.rotation), Frame::World)? {
+                vector if vector != DVec3::ZERO && options.fixed.is_some_and(|fixed| *fixed) => {
+                    Err(arg.error("a fixed model cannot move").hint("leave out `:fixed`"))
+                }
+                vector => Ok(vector),
+            };
         let (velocity, spin) = (given[0].try_map(&mut vector)?, given[1].try_map(vector)?);
         Ok(velocity.or(spin).map(|_| Self {
             origin: frames[WORLD].at,
@@ -176,7 +178,9 @@ impl Assembly<'_, '_> {
             if let StartingPose::Map(pose) = *self.pose {
                 place_model(cx, self.blueprint.name, &record.joints, pose)?;
             }
-            for (twist, &body) in self.twist.iter().flat_map(|twist| record.bodies.iter().map(move |body| (twist, body))) {
+            for (twist, &body) in
+                self.twist.iter().flat_map(|twist| record.bodies.iter().map(move |body| (twist, body)))
+            {
                 let velocity = twist.velocity_at(cx.world.center_of_mass(body));
                 cx.world.own.set_velocities(body, velocity, twist.spin);
             }
@@ -205,24 +209,45 @@ impl Assembly<'_, '_> {
         })
     }
 
-    fn make_body(&self, cx: &mut Cx, planned: &PlannedBody, moves_on: bool, made: &mut Vec<BodyId>) -> Result<()> {
-        let (name, former) = (NewName { text: Some(planned.name.clone()), arg: None }, cx.world.find(&planned.name));
+    fn make_body(
+        &self,
+        cx: &mut Cx,
+        planned: &PlannedBody,
+        moves_on: bool,
+        made: &mut Vec<BodyId>,
+    ) -> Result<()> {
+        let (name, former) =
+            (NewName { text: Some(planned.name.clone()), arg: None }, cx.world.find(&planned.name));
         let handle = make_body(cx, self.call, &name, &planned.shapes, planned.spec.clone(), None)?;
         let body = BodyId::from_bits(key_of(handle).1);
         made.push(body);
         if former == Some(body) && !moves_on {
             cx.scene.form_effects_mut().carryover.joint_frames.retain(|frames| !frames.holds(body));
             let at_rest = Some(DVec3::ZERO);
-            self.put(cx, body, Placement { velocity: at_rest, angular_velocity: at_rest, ..planned.spec.placement })?;
+            self.put(
+                cx,
+                body,
+                Placement { velocity: at_rest, angular_velocity: at_rest, ..planned.spec.placement },
+            )?;
         }
         Ok(())
     }
 
-    fn make_joint(&self, cx: &mut Cx, planned: &PlannedJoint, bodies: &[BodyId], moves_on: bool) -> Result<JointId> {
+    fn make_joint(
+        &self,
+        cx: &mut Cx,
+        planned: &PlannedJoint,
+        bodies: &[BodyId],
+        moves_on: bool,
+    ) -> Result<JointId> {
         let (settings, name) = (planned.settings(bodies), NewName { text: planned.name.clone(), arg: None });
         let (body, shift) = (settings.body, planned.shift.filter(|_| !moves_on));
         let frame = Transform { at: cx.world.position(body), rotation: cx.world.rotation(body) };
-        let placed = |Transform { at, rotation }| Placement { at: Some(at), rotation: Some(rotation), ..Placement::default() };
+        let placed = |Transform { at, rotation }| Placement {
+            at: Some(at),
+            rotation: Some(rotation),
+            ..Placement::default()
+        };
         // A joint takes its frames from its bodies as they lie, so its two ends must meet while it is made.
         shift.try_map(|shift| self.put(cx, body, placed(shift * frame)))?;
         afford_joint(cx, cx.world.own.join_cost(&settings))?;
@@ -264,6 +289,8 @@ impl Plan {
 }
 
 fn key_of(handle: Value) -> (HandleKind, u64) {
-    let Value::Handle(Handle { kind, id, .. }) = handle else { unreachable!("making a thing gives its handle") };
+    let Value::Handle(Handle { kind, id, .. }) = handle else {
+        unreachable!("making a thing gives its handle")
+    };
     (kind, id)
 }

@@ -77,7 +77,8 @@ impl<'c, 'a> ModelFiles<'c, 'a> {
         if let Some(file) = known(true).or_else(|| known(is_drawn)) {
             return Ok((file.clone(), Vec::new()));
         }
-        let options = MeshOptions { up: Some(UpAxis::Y), skip_materials: !is_drawn, ..MeshOptions::default() };
+        let options =
+            MeshOptions { up: Some(UpAxis::Y), skip_materials: !is_drawn, ..MeshOptions::default() };
         let (file, warnings) = read_mesh(self.cx, path, &options)?;
         self.meshes.insert((path.into(), is_drawn), file.clone());
         Ok((file, warnings))
@@ -122,7 +123,9 @@ impl model::Files for ModelFiles<'_, '_> {
 
     fn mesh(&mut self, path: &str) -> Result<Arc<Mesh>, String> {
         let (file, _) = self.mesh_file(path, false).map_err(|fault| self.message_of(fault))?;
-        file.welded().map_err(|InvalidField { field, problem }| explain("model", "this mesh", field, problem).message.clone())
+        file.welded().map_err(|InvalidField { field, problem }| {
+            explain("model", "this mesh", field, problem).message.clone()
+        })
     }
 }
 
@@ -155,7 +158,12 @@ impl Remarks {
     }
 
     /// The error for a part of the file that the physics refuses.
-    pub fn refusal(&mut self, noun: &str, InvalidField { field, problem }: InvalidField, place: &Place) -> Fault {
+    pub fn refusal(
+        &mut self,
+        noun: &str,
+        InvalidField { field, problem }: InvalidField,
+        place: &Place,
+    ) -> Fault {
         let mut fault = explain("model", &format!("the {field} of this {noun}"), field, problem);
         fault.hint = Some("correct it in the model's file".into());
         self.locate(fault, place)

@@ -37,15 +37,27 @@ pub fn plan(blueprint: &Blueprint, remarks: &mut Remarks, plan: &mut Plan) {
             }
             EqualityKind::Weld { links, frames } => (JointKind::Weld, links, frames),
         };
-        let mut ends = [0, 1].map(|end| (plan.mover_of(links[end]), blueprint.frames[links[end]] * frames[end]));
+        let mut ends =
+            [0, 1].map(|end| (plan.mover_of(links[end]), blueprint.frames[links[end]] * frames[end]));
         // The first is the one that is moved to meet the other.
-        ends.sort_by_key(|(body, _)| body.is_none_or(|body| plan.bodies[body].spec.settings.kind != BodyKind::Dynamic));
+        ends.sort_by_key(|(body, _)| {
+            body.is_none_or(|body| plan.bodies[body].spec.settings.kind != BodyKind::Dynamic)
+        });
         let [(Some(body), own), (other, mut goal)] = ends else { continue };
         if kind == JointKind::Ball {
             goal.rotation = own.rotation;
         }
         let (place, shift) = (place.clone(), Some(goal * own.inverse()));
-        plan.joints.push(PlannedJoint { name: None, place, index: None, kind, body, other, at: goal.at, shift });
+        plan.joints.push(PlannedJoint {
+            name: None,
+            place,
+            index: None,
+            kind,
+            body,
+            other,
+            at: goal.at,
+            shift,
+        });
     }
 }
 
@@ -62,7 +74,16 @@ fn join_to_parent(
     let mut other = plan.mover_of(link.parent);
     if link.joints.is_empty() && plan.bodies[own].spec.settings.kind == BodyKind::Dynamic {
         let (place, kind, at) = (link.place.clone(), JointKind::Weld, frame.at);
-        plan.joints.push(PlannedJoint { name: None, place, index: None, kind, body: own, other, at, shift: None });
+        plan.joints.push(PlannedJoint {
+            name: None,
+            place,
+            index: None,
+            kind,
+            body: own,
+            other,
+            at,
+            shift: None,
+        });
     }
     for number in link.joints.clone() {
         let joint = &blueprint.model.joints[number];
@@ -79,8 +100,18 @@ fn join_to_parent(
             body = plan.bodies.len();
             plan.bodies.push(PlannedBody::new(name, &joint.place, Vec::new(), settings, frame));
         }
-        let (name, place, at) = (Some(blueprint.name_of(&joint.name)), joint.place.clone(), frame.point(joint.anchor));
-        plan.joints.push(PlannedJoint { name, place, index: Some(number), kind, body, other, at, shift: None });
+        let (name, place, at) =
+            (Some(blueprint.name_of(&joint.name)), joint.place.clone(), frame.point(joint.anchor));
+        plan.joints.push(PlannedJoint {
+            name,
+            place,
+            index: Some(number),
+            kind,
+            body,
+            other,
+            at,
+            shift: None,
+        });
         other = Some(body);
     }
 }
@@ -107,17 +138,24 @@ fn kind_of(joint: &model::Joint, axis: DVec3, remarks: &mut Remarks) -> Option<J
         model::JointKind::Fixed => JointKind::Weld,
         model::JointKind::Ball => {
             if passive.friction > 0.0 {
-                remarks.warn(place, "the dry friction of a ball joint is left out", "give it damping instead");
+                remarks.warn(
+                    place,
+                    "the dry friction of a ball joint is left out",
+                    "give it damping instead",
+                );
             }
             let cone = limits.map(|[_, most]| most).filter(|most| *most > 0.0 && *most < PI);
             if cone.is_some() {
-                let message = "the range of a ball joint limits its swing and its twist, but not the two together";
+                let message =
+                    "the range of a ball joint limits its swing and its twist, but not the two together";
                 remarks.warn(place, message, "it can turn a little further when it does both");
             }
             let (twist, spring) = (cone.map(|most| [-most, most]), spring(passive));
             match is_bare && cone.is_none() {
                 true => JointKind::Ball,
-                false => JointKind::BallLimits(BallLimits { axis, toward: axis, cone, twist, armature, spring }),
+                false => {
+                    JointKind::BallLimits(BallLimits { axis, toward: axis, cone, twist, armature, spring })
+                }
             }
         }
         model::JointKind::Free => {
@@ -137,7 +175,10 @@ fn spring(Passive { stiffness, damping, rest, .. }: Passive) -> JointSpring {
 /// Takes the name, or if that has been taken, the same with a number.
 fn unused_name(wanted: String, taken: &mut BTreeSet<String>) -> String {
     let numbered = (2u64..).map(|number| format!("{wanted}-{number}"));
-    std::iter::once(wanted.clone()).chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
+    std::iter::once(wanted.clone())
+        .chain(numbered)
+        .find(|name| taken.insert(name.clone()))
+        .unwrap_or_default()
 }
 
 impl Plan {
@@ -149,7 +190,12 @@ impl Plan {
     /// Gives the coupling's name. A file may use one for a tendon, an equality and an actuator.
     pub fn couple(&mut self, name: String, place: &Place, terms: &model::Terms, law: CouplingLaw) -> String {
         let name = unused_name(name, &mut self.coupling_names);
-        self.couplings.push(PlannedCoupling { name: name.clone(), place: place.clone(), terms: terms.clone(), law });
+        self.couplings.push(PlannedCoupling {
+            name: name.clone(),
+            place: place.clone(),
+            terms: terms.clone(),
+            law,
+        });
         name
     }
 }

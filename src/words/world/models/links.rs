@@ -57,7 +57,12 @@ fn kinds(model: &Model, is_fixed: bool) -> Vec<BodyKind> {
     kinds
 }
 
-pub fn plan(blueprint: &Blueprint, files: &mut ModelFiles, remarks: &mut Remarks, plan: &mut Plan) -> Result<()> {
+pub fn plan(
+    blueprint: &Blueprint,
+    files: &mut ModelFiles,
+    remarks: &mut Remarks,
+    plan: &mut Plan,
+) -> Result<()> {
     let Blueprint { name, model, options, frames } = blueprint;
     let is_new = |link: &&Link| files.cx.world.find(&blueprint.name_of(&link.name)).is_none();
     check_room(files.cx, model.links[1..].iter().filter(is_new).count())?;
@@ -69,7 +74,8 @@ pub fn plan(blueprint: &Blueprint, files: &mut ModelFiles, remarks: &mut Remarks
         excluded[other].push(one);
     }
     let is_mjcf = model.format == Format::Mjcf;
-    let draws_colliders = !is_mjcf && model.links.iter().flat_map(|link| &link.geoms).all(|geom| geom.paint.is_none());
+    let draws_colliders =
+        !is_mjcf && model.links.iter().flat_map(|link| &link.geoms).all(|geom| geom.paint.is_none());
     let (common, model_name) = (options.parts.settings(name), Arc::<str>::from(*name));
 
     for (index, (link, mut excluded)) in model.links.iter().zip(excluded).enumerate() {
@@ -78,7 +84,10 @@ pub fn plan(blueprint: &Blueprint, files: &mut ModelFiles, remarks: &mut Remarks
             continue;
         }
         // The world's body stands as a `ground` does, with its y up.
-        let within = Transform { at: DVec3::ZERO, rotation: if index == WORLD { Z_UP_TO_Y_UP } else { DQuat::IDENTITY } };
+        let within = Transform {
+            at: DVec3::ZERO,
+            rotation: if index == WORLD { Z_UP_TO_Y_UP } else { DQuat::IDENTITY },
+        };
         let (kind, cluster) = (kinds[index], clusters[index]);
         let is_static = kind == BodyKind::Fixed;
         let (shapes, masks) =
@@ -108,7 +117,13 @@ pub fn plan(blueprint: &Blueprint, files: &mut ModelFiles, remarks: &mut Remarks
         }
         let frame = frames[index] * within.inverse();
         plan.body_of_link.push(Some(plan.bodies.len()));
-        plan.bodies.push(PlannedBody::new(blueprint.name_of(&link.name), &link.place, shapes, settings, frame));
+        plan.bodies.push(PlannedBody::new(
+            blueprint.name_of(&link.name),
+            &link.place,
+            shapes,
+            settings,
+            frame,
+        ));
     }
     Ok(())
 }
@@ -144,7 +159,8 @@ impl PlannedBody {
         settings: BodySettings,
         frame: Transform,
     ) -> Self {
-        let placement = Placement { at: Some(frame.at), rotation: Some(frame.rotation), ..Placement::default() };
+        let placement =
+            Placement { at: Some(frame.at), rotation: Some(frame.rotation), ..Placement::default() };
         Self { name, place: place.clone(), shapes, spec: BodySpec { settings, placement } }
     }
 }

@@ -12,8 +12,8 @@ mod pose;
 mod shapes;
 
 use self::assembly::{Assembly, Plan, Twist};
-use self::pose::StartingPose;
 use self::files::{ModelFiles, Remarks};
+use self::pose::StartingPose;
 use super::body_options::group_name;
 use crate::model::{Model, Place, Transform};
 use crate::physics::{BodySettings, RapierWorld};
@@ -180,9 +180,11 @@ pub fn file_stem(path: &str) -> &str {
 
 /// A scene has one gravity, which no model changes. A script that has set it is taken to mean it.
 fn check_gravity(cx: &Cx, gravity: DVec3, place: &Place, remarks: &mut Remarks) {
-    if cx.world.own.gravity() == RapierWorld::GRAVITY && gravity.distance(RapierWorld::GRAVITY) > SAME_GRAVITY {
+    if cx.world.own.gravity() == RapierWorld::GRAVITY && gravity.distance(RapierWorld::GRAVITY) > SAME_GRAVITY
+    {
         let rounded = (gravity * 1e6).round() / 1e6 + 0.0;
-        let hint = format!("to use it, write `(scene :gravity {})` first", super::shapes::show_vector(rounded));
+        let hint =
+            format!("to use it, write `(scene :gravity {})` first", super::shapes::show_vector(rounded));
         remarks.warn(place, "this gravity is not the scene's, which holds for the model too", hint);
     }
 }

@@ -58,36 +58,53 @@ impl<'a> StartingPose<'a> {
         remarks: &mut Remarks,
     ) {
         let (model, positions) = (blueprint.model, self.positions(blueprint.model));
-        let moved = model.joints.iter().zip(positions).zip(joints).filter_map(|((joint, position), id)| match position {
-            JointPosition::Scalar(value) if value != joint.reference => Some(((*id)?, JointValue::Number(value))),
-            JointPosition::Turn(turn) => Some(((*id)?, JointValue::Rotation(turn))),
-            JointPosition::Scalar(_) | JointPosition::Free(_) => None,
-        });
+        let moved =
+            model.joints.iter().zip(positions).zip(joints).filter_map(
+                |((joint, position), id)| match position {
+                    JointPosition::Scalar(value) if value != joint.reference => {
+                        Some(((*id)?, JointValue::Number(value)))
+                    }
+                    JointPosition::Turn(turn) => Some(((*id)?, JointValue::Rotation(turn))),
+                    JointPosition::Scalar(_) | JointPosition::Free(_) => None,
+                },
+            );
         let moved: Vec<_> = moved.collect();
         if !moved.is_empty() && cx.world.own.set_pose(&moved).is_err() {
             let place = self.keyframe().map_or(&model.links[WORLD].place, |keyframe| &keyframe.place);
             let hint = "its joints will jump to where they can be; `:pose` can place them";
-            remarks.warn(place, "this model's limits and equalities cannot all hold in its starting pose", hint);
+            remarks.warn(
+                place,
+                "this model's limits and equalities cannot all hold in its starting pose",
+                hint,
+            );
         }
     }
 
     /// Each joint is within its limits, and one that follows others is where they put it.
     fn positions(self, model: &Model) -> Vec<JointPosition> {
         let references = || model.joints.iter().map(|joint| JointPosition::Scalar(joint.reference)).collect();
-        let mut positions: Vec<_> = self.keyframe().map_or_else(references, |keyframe| keyframe.positions.clone());
+        let mut positions: Vec<_> =
+            self.keyframe().map_or_else(references, |keyframe| keyframe.positions.clone());
         for (position, joint) in positions.iter_mut().zip(&model.joints) {
-            if let (JointPosition::Scalar(value), Some([low, high]), true) = (position, joint.limits, joint.kind != JointKind::Ball) {
+            if let (JointPosition::Scalar(value), Some([low, high]), true) =
+                (position, joint.limits, joint.kind != JointKind::Ball)
+            {
                 *value = value.max(low).min(high);
             }
         }
         for equality in (0..MAX_MIMIC_DEPTH).flat_map(|_| &model.equalities) {
             let EqualityKind::Linear { terms, value } = &equality.kind else { continue };
-            let Some((&(follower, weight), leaders)) = terms.split_first().filter(|(first, _)| first.1 != 0.0) else { continue };
+            let Some((&(follower, weight), leaders)) =
+                terms.split_first().filter(|(first, _)| first.1 != 0.0)
+            else {
+                continue;
+            };
             let term = |&(joint, weight): &(usize, f64)| match positions[joint] {
                 JointPosition::Scalar(value) => weight * value,
                 JointPosition::Turn(_) | JointPosition::Free(_) => 0.0,
             };
-            positions[follower] = JointPosition::Scalar((value - leaders.iter().map(term).sum::<f64>()) / weight);
+            positions[follower] =
+                JointPosition::Scalar((value - leaders.iter().map(term).sum::<f64>()) / weight);
         }
         positions
     }

@@ -40,7 +40,8 @@ impl ShapeMaker<'_, '_, '_> {
             };
             let shape = self.shape(geom, role).map_err(|fault| self.remarks.locate(fault, &geom.place))?;
             shapes.push(shape);
-            masks.extend(geom.surface.map(|own| ContactMask { kind: own.contype, affinity: own.conaffinity }));
+            masks
+                .extend(geom.surface.map(|own| ContactMask { kind: own.contype, affinity: own.conaffinity }));
         }
         Ok((shapes, masks))
     }
@@ -89,16 +90,19 @@ impl ShapeMaker<'_, '_, '_> {
     }
 
     fn mesh(&mut self, geom: &Geom, source: &MeshSource, role: Role) -> Result<MeshFile> {
+        let texture = geom.paint.as_ref().and_then(|paint| paint.texture.as_ref());
+        // MJCF takes nothing of how a mesh looks from its file, but for where a texture lies.
+        let has_look = self.blueprint.model.format == Format::Urdf || texture.is_some();
         let mut file = match source {
             MeshSource::Inline(mesh) => MeshFile::from(&**mesh),
             MeshSource::File(FilePath { path, place }) => {
-                let read = self.files.mesh_file(path, role != Role::Collision);
+                let read = self.files.mesh_file(path, has_look && role != Role::Collision);
                 let (file, warnings) = read.map_err(|fault| self.remarks.locate(fault, place))?;
                 warnings.into_iter().for_each(|warning| self.remarks.add(Fault::new(warning), place));
                 file
             }
         };
-        if let Some(FilePath { path, place }) = geom.paint.as_ref().and_then(|paint| paint.texture.as_ref()) {
+        if let Some(FilePath { path, place }) = texture {
             match with_texture(self.files.cx, &file, path) {
                 Ok(textured) => file = textured,
                 Err(fault) if fault.can_be_caught() => self.remarks.add(fault, place),
@@ -118,7 +122,9 @@ impl ShapeMaker<'_, '_, '_> {
             restitution: surface
                 .and_then(|own| own.restitution.map(|restitution| restitution.min(1.0)))
                 .filter(|_| given.restitution.is_none()),
-            rolling_friction: surface.and_then(|own| own.rolling_friction).filter(|_| given.rolling_friction.is_none()),
+            rolling_friction: surface
+                .and_then(|own| own.rolling_friction)
+                .filter(|_| given.rolling_friction.is_none()),
             color: color.map(glam::DVec4::truncate).filter(|_| given.color.is_none()),
             opacity: color.map(|color| color.w).filter(|opacity| *opacity < 1.0),
         }
