@@ -14,7 +14,7 @@ mod shapes;
 use self::assembly::{Assembly, Plan, Twist};
 use self::files::{ModelFiles, Remarks};
 use self::pose::StartingPose;
-use super::body_options::group_name;
+use super::body_options::{color, group_name};
 use crate::model::{Model, Place, Transform};
 use crate::physics::{BodySettings, RapierWorld};
 use crate::scene;

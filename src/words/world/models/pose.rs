@@ -2,7 +2,6 @@
 
 use super::Blueprint;
 use super::files::Remarks;
-use crate::lang::heap::hash_text;
 use crate::model::{EqualityKind, JointKind, JointPosition, Keyframe, Model, WORLD};
 use crate::physics::JointValue;
 use crate::words::prelude::*;
@@ -44,7 +43,9 @@ impl<'a> StartingPose<'a> {
     pub fn digest(self, heap: &Heap) -> Result<u64> {
         match self {
             Self::Reference => Ok(0),
-            Self::Keyframe(keyframe) => Ok(hash_text(&format!("{:?}", keyframe.positions))),
+            Self::Keyframe(keyframe) => {
+                Ok(crc32fast::hash(format!("{:?}", keyframe.positions).as_bytes()).into())
+            }
             Self::Map(arg) => heap.hash_of(arg.value),
         }
     }
