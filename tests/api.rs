@@ -22,6 +22,7 @@ mod api {
     mod linked_scenes;
     mod loading;
     mod meshes;
+    mod models;
     mod network;
     mod peers;
     mod promises;

@@ -18,11 +18,22 @@ export class Analyser {
   #latest = "";
   /** @type {string | null} A source that has defeated a worker, and is not tried again. */
   #refused = null;
+  /** @type {import("./sandbox.js").Files} */
+  #files = {};
   #module;
 
   /** @param {WebAssembly.Module} module */
   constructor(module) {
     this.#module = module;
+  }
+
+  /** @param {import("./sandbox.js").Files} files The scripts among them can be used from now on. */
+  setFiles(files) {
+    this.#files = Object.fromEntries(Object.entries(files).filter(([path]) => /\.jnc$/i.test(path)));
+    this.#queue = this.#queue.then(() => {
+      this.#worker?.terminate();
+      this.#worker = null;
+    });
   }
 
   /**
@@ -70,7 +81,7 @@ export class Analyser {
   #send(question) {
     if (!this.#worker) {
       this.#worker = new Worker("analysis-worker.js", { type: "module" });
-      this.#worker.postMessage(this.#module);
+      this.#worker.postMessage({ module: this.#module, files: this.#files });
     }
     const worker = this.#worker;
     return new Promise((resolve) => {

@@ -20,6 +20,7 @@ pub mod joints;
 pub mod loads;
 pub mod media;
 pub mod meshes;
+pub mod models;
 pub mod poses;
 pub mod queries;
 pub mod ragdolls;
