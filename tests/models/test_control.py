@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pybullet
 import pytest
+
 from harness import PYBULLET, Array, pose_map, printed, quoted, y_up
 
 PANDA = PYBULLET / "franka_panda/panda.urdf"

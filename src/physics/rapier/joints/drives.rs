@@ -12,6 +12,10 @@ use crate::physics::{
     World, Wrench, rotation_by,
 };
 
+/// A coupled joint stops this many radians or metres short of a limit. Its partner often has the same limit, as a
+/// gripper's other finger does, and the motor would be left pressing on that one.
+const COUPLED_MARGIN: f64 = 1e-6;
+
 /// What is driven: a joint, or a body about an axis of the world, given by its bits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum DriveTarget {
@@ -317,7 +321,11 @@ impl RapierWorld {
                 && unstoppable.is_none()
             {
                 let room = |limit: f64| (limit - before.angle) / self.dt;
-                set.speed = set.speed.clamp(room(low).min(0.0), room(high).max(0.0));
+                let is_coupled = !self.couplings_of(id).is_empty();
+                let margin = if is_coupled { COUPLED_MARGIN.min((high - low) / 4.0) } else { 0.0 };
+                let back = margin / self.dt;
+                set.speed =
+                    set.speed.clamp(room(low + margin).min(back), room(high - margin).max(0.0 - back));
             }
             if self.state(body).loaded {
                 self.wake_joint(id);
