@@ -14,6 +14,8 @@ from harness import DM_CONTROL, GYMNASIUM, PYBULLET, ROBOT_DATA, Y_UP, Array, po
 
 TOLERANCE = 1e-3
 POSES = 5
+# In kg. No body that has mass is lighter, though a marker in pusher.xml weighs 0.4 of this.
+LEAST_MASS = 1e-9
 
 MJCF = [
     *(GYMNASIUM / f"{name}.xml" for name in "ant half_cheetah hopper humanoid pusher swimmer".split()),
@@ -139,10 +141,11 @@ def test_links_agree(path: Path, figures: list[str]) -> None:
     size = max(np.linalg.norm(link.position) for _, link in expected)
     worst = 0.0
     for (name, theirs), ours in zip(expected, by_jounce(path, samples), strict=True):
+        mass = max(theirs.mass, LEAST_MASS) if theirs.mass else 0
         errors = {
             "position": np.linalg.norm(ours.position - theirs.position) / size,
             "rotation": np.abs(ours.rotation - theirs.rotation).max(),
-            "mass": abs(ours.mass - theirs.mass) / (theirs.mass or 1e-9),
+            "mass": abs(ours.mass - mass) / (mass or LEAST_MASS),
         }
         if theirs.mass:
             errors["centre of mass"] = np.linalg.norm(ours.center - theirs.center) / size
