@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use jounce::{Geometry, MotionRuntime, Shape, Take};
 use serde_json::{Value as Json, json};
 
-use crate::support::{assert_near, shown};
+use super::support::{assert_near, shown};
 
 const IMAGE: &str = "four colours.png";
 
@@ -216,8 +216,8 @@ fn a_broken_or_huge_file_is_refused_with_its_cause() {
         ),
         (dae("1 5 7 3", "1 5 7 8"), "line 10 names a vertex that is not there"),
         (dae("<vcount>4", "<vcount>4000000000"), "line 10 has too few indices"),
-        (dae("<asset>", &"<a>".repeat(100_000)), "nest over 200 deep"),
-        (dae("<COLLADA ", r#"<!DOCTYPE a [<!ENTITY b "&b;&b;">]><COLLADA "#), "it has a DTD"),
+        (dae("<asset>", &"<a>".repeat(100_000)), "nested more than 500 deep"),
+        (dae("<COLLADA ", r#"<!DOCTYPE a [<!ENTITY b "&b;&b;">]><COLLADA "#), "may not declare XML entities"),
     ] {
         let message = Files::with(name, bytes).drawn(name).unwrap_err();
         assert!(message.contains(cause), "{message}");

@@ -1,6 +1,5 @@
 //! A tree of XML that remembers which of its elements and attributes have been read.
 
-mod screen;
 mod values;
 
 use std::cell::Cell;
@@ -9,9 +8,9 @@ use std::sync::Arc;
 use roxmltree::{Document, Error, Node};
 use rustc_hash::FxHashSet;
 
-pub use self::screen::Allowance;
 use super::problem::{Place, Problem, Result, Source, Topic, Warnings, quoted};
 use crate::encoding::decode_lossy;
+pub use crate::xml::Allowance;
 
 const UNREAD: Topic = Topic(
     "these are not read, so the model may move differently",
@@ -57,7 +56,8 @@ pub fn parse(path: &str, bytes: &[u8], depth: usize, allowance: &mut Allowance) 
     if is_binary {
         return Err(not_text(source.text.len()));
     }
-    let screened = screen::screen(&source, depth, allowance)?;
+    let screened = crate::xml::screen(&source.text, depth, allowance)
+        .map_err(|refusal| spot(&source, refusal.at).problem(refusal.message, refusal.hint))?;
     // Comments are blank by now, so an author's name in Latin-1 does no harm.
     if let Some(at) = screened.find('\u{fffd}').filter(|_| is_malformed) {
         return Err(not_text(at));

@@ -37,6 +37,7 @@ struct CharacterOptions<'a> {
 
 /// Makes an upright body of one convex shape that falls, climbs steps, rides and weighs on what it stands on, and
 /// pushes what it meets. Gives its handle. `walk` and `jump` move it, and so do forces, impulses and joints.
+/// Any shapes after the first are only drawn, and have `:collide false`.
 /// > (ground)
 /// > (character "Hero" (capsule 0.3 1.8) :at [0 2 0])
 /// > (wait 1s)
@@ -47,8 +48,13 @@ fn character(
     call: &Args,
     name: NewName,
     #[arg(convex(heap, arg))] shape: Shape,
+    drawn: Rest,
     options: CharacterOptions,
 ) -> Result<Value> {
+    let mut shapes = vec![shape];
+    for arg in drawn {
+        shapes.push(only_drawn(cx.heap, arg)?);
+    }
     let CharacterOptions { common, step, slope, mass, velocity, gravity_scale, lock } = options;
     let locks = std::array::from_fn(|axis| lock.as_ref().is_some_and(|locks| locks.contains(&axis)));
     let (kind, mass) = (BodyKind::Kinematic, MassSpec::Mass(mass));
@@ -56,7 +62,26 @@ fn character(
     let mut placement = common.apply(cx, None, &mut settings)?;
     let own = Basis::Turned(placement.rotation.unwrap_or_default());
     placement.velocity = velocity.try_map(|velocity| frames::vector(cx, velocity, own, Frame::World))?;
-    make_body(cx, call, &name, &[shape], BodySpec { settings, placement }, Some(ClimbLimits { step, slope }))
+    let handle = make_body(
+        cx,
+        call,
+        &name,
+        &shapes,
+        BodySpec { settings, placement },
+        Some(ClimbLimits { step, slope }),
+    )?;
+    super::meshes::add_points(cx, call, handle, &shapes)?;
+    Ok(handle)
+}
+
+fn only_drawn(heap: &Heap, arg: Arg) -> Result<Shape> {
+    let shape: &Shape = arg.object(heap, "shapes, such as (ball 0.1)")?;
+    if shape.collides() {
+        return Err(arg
+            .error("only a character's first shape can collide")
+            .hint("give this one `:collide false`"));
+    }
+    Ok(shape.clone())
 }
 
 fn convex(heap: &Heap, arg: Arg) -> Result<Shape> {

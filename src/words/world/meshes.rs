@@ -1,7 +1,9 @@
 //! Meshes from files, with the files that they name and the points that they mark.
 
+use std::collections::BTreeSet;
+
 use super::shapes::{Checked, ShapeOptions, pay_for_parts};
-use crate::physics::{Companions, MeshError, MeshFile, MeshOptions, Role, UpAxis};
+use crate::physics::{Companions, MAX_DISTANCE, MeshError, MeshFile, MeshOptions, Role, UpAxis};
 use crate::words::prelude::*;
 
 /// The instructions that a triangle counts for if it is only drawn, and that a point counts for.
@@ -90,8 +92,11 @@ impl Companions for Cx<'_> {
 /// Makes a point for each named empty node of a new body's meshes. Of two with one name, the first counts.
 pub fn add_points(cx: &mut Cx, call: &Args, handle: Value, shapes: &[Shape]) -> Result<()> {
     let Some(body) = cx.find_body(handle).filter(|_| cx.world.is_own()) else { return Ok(()) };
-    let mut seen = std::collections::BTreeSet::new();
-    for (node, at) in shapes.iter().flat_map(Shape::points).filter(|(node, _)| seen.insert(*node)) {
+    let mut seen = BTreeSet::new();
+    // A stray node, such as the target of a distant light, is no reason to refuse the body.
+    let points =
+        shapes.iter().flat_map(Shape::points).filter(|(_, at)| at.abs().max_element() <= MAX_DISTANCE);
+    for (node, at) in points.filter(|(node, _)| seen.insert(*node)) {
         cx.heap.meter.charge(WORK_PER_POINT)?;
         let name = format!("{}/{node}", cx.world.name(body));
         cx.make(call, HandleKind::Point, &NewName { text: Some(name.clone()), arg: None }, |world| {

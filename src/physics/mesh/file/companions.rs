@@ -13,6 +13,7 @@ use super::quoted;
 use crate::physics::mesh::Image;
 
 const MAX_FILES: usize = 4096;
+const MAX_PATH: usize = 4096;
 /// The widest texture that graphics cards commonly take.
 const MAX_IMAGE_SIDE: u32 = 16_384;
 
@@ -51,7 +52,7 @@ impl<'a> CompanionReader<'a> {
         path: &str,
         parse: impl FnOnce(&str, &Arc<[u8]>) -> Result<T, String>,
     ) -> Result<T, String> {
-        if path.contains(char::is_control) || !is_relative(path) {
+        if path.len() > MAX_PATH || path.contains(char::is_control) || !is_relative(path) {
             return Err(format!("{} is not a relative path", quoted(path)));
         }
         self.files_left =

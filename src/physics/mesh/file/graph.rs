@@ -54,6 +54,7 @@ impl Graph<'_> {
             if let Some(name) = node.name.filter(|name| (1..=MAX_NAME).contains(&name.len()))
                 && is_within
                 && node.is_empty
+                && transform.translation.is_finite()
                 && !builder.points.contains_key(name)
             {
                 builder.points.insert(name.into(), transform.translation);

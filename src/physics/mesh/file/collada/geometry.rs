@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use roxmltree::NodeId;
 use rustc_hash::FxHashMap;
 
-use super::xml::{Element, Ids, at, children, descend, floats, tag, text};
+use super::xml::{Element, Ids, at, bounded, children, descend, floats, tag, text};
 use crate::physics::mesh::Vertices;
 use crate::physics::mesh::file::builder::{Builder, Piece, Vertex, VertexKey};
 use crate::physics::mesh::file::polygon::{Topology, triangulate};
@@ -61,7 +61,7 @@ pub(super) fn read<'a>(
                     count += more;
                     builder.check_room(count)
                 })?;
-                pieces.push((element.attribute("material").unwrap_or_default(), piece));
+                pieces.push((element.attribute("material").map_or("", bounded), piece));
             }
             _ => {}
         }
@@ -175,6 +175,10 @@ impl Inputs {
             } else {
                 let positions = corners.iter().map(|&key| vertex(key).map(|vertex| vertex.position));
                 triangulate(&positions.collect::<Result<Vec<_>, _>>()?, holes, &mut triangles);
+                // Ear clipping can lose half of a twisted quadrilateral, which would open the mesh.
+                if corners.len() == 4 && triangles.len() < 2 {
+                    triangles = Topology::Fan.triangles(4).collect();
+                }
             }
             triangles
                 .iter()

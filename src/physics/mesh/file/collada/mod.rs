@@ -12,11 +12,10 @@ use rustc_hash::FxHashMap;
 
 use self::geometry::Sources;
 use self::material::Materials;
-use self::xml::{Element, Ids, at, children, descend, floats, tag, text};
+use self::xml::{Element, Ids, at, bounded, children, descend, floats, tag, text};
 use super::builder::Builder;
 use super::graph::{Graph, Node};
 use super::{MeshError, UpAxis};
-use crate::encoding::decode_lossy;
 
 /// A geometry as a node uses it, which the graph counts as a mesh.
 struct Instance<'a> {
@@ -29,9 +28,8 @@ struct Instance<'a> {
 
 /// Gives the axis that the file says is up.
 pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<UpAxis, MeshError> {
-    let (whole, _) = decode_lossy(bytes);
-    let document = crate::xml::parse(whole.trim_end_matches('\0'))
-        .map_err(|error| format!("line {} is not valid XML: {}", error.line, error.message))?;
+    let screened = xml::screened(bytes)?;
+    let document = xml::parse(&screened)?;
     let (root, ids) = (document.root_element(), Ids::of(&document));
     if tag(root) != "COLLADA" {
         return Err("it is XML, but not Collada".into());
@@ -56,7 +54,7 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<UpAxis, MeshEr
             instance.binding.and_then(|binding| descend(binding, &["bind_material", "technique_common"]));
         let bindings = bindings.into_iter().flat_map(|bindings| children(bindings, "instance_material"));
         let targets: FxHashMap<&str, &str> = bindings
-            .filter_map(|binding| binding.attribute("symbol").zip(binding.attribute("target")))
+            .filter_map(|binding| binding.attribute("symbol").zip(binding.attribute("target").map(bounded)))
             .collect();
         for (symbol, piece) in pieces.iter() {
             let material = materials.get(targets.get(symbol).unwrap_or(symbol), builder);

@@ -1,14 +1,42 @@
 //! A Collada document, with its elements found by their ids.
 
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Error, Node, ParsingOptions};
 use rustc_hash::FxHashMap;
 
+use crate::encoding::decode_lossy;
 use crate::physics::mesh::file::{MeshError, quoted};
+use crate::xml::{Allowance, screen};
+
+const MAX_NODES: u32 = 4_000_000;
+const MAX_REFERENCE: usize = 1024;
 
 pub(super) type Element<'a> = Node<'a, 'a>;
 
 /// By tag as well as by id, since exporters give one id to a node and to its geometry.
 pub(super) struct Ids<'a>(FxHashMap<(&'a str, &'a str), Element<'a>>);
+
+/// The text to parse.
+pub(super) fn screened(bytes: &[u8]) -> Result<String, MeshError> {
+    let ((text, _), mut allowance) = (decode_lossy(bytes), Allowance::UNLIMITED);
+    screen(text.trim_end_matches('\0'), 0, &mut allowance).map_err(|refusal| {
+        let line = 1 + text[..refusal.at].matches('\n').count();
+        MeshError::new(format!("at line {line}, {}", refusal.message), refusal.hint)
+    })
+}
+
+pub(super) fn parse(screened: &str) -> Result<Document<'_>, MeshError> {
+    let options = ParsingOptions { allow_dtd: false, nodes_limit: MAX_NODES };
+    Document::parse_with_options(screened, options).map_err(|error| match error {
+        Error::NodesLimitReached => format!("its XML has more than {MAX_NODES} nodes").into(),
+        Error::UnclosedRootNode | Error::UnexpectedEndOfStream => "it ends too soon".into(),
+        error => format!("line {} is not well-formed XML", error.pos().row).into(),
+    })
+}
+
+/// For a name that is looked up once for each instance, where a huge one would take too long.
+pub(super) fn bounded(reference: &str) -> &str {
+    &reference[..reference.floor_char_boundary(MAX_REFERENCE)]
+}
 
 impl<'a> Ids<'a> {
     pub fn of(document: &'a Document<'a>) -> Self {

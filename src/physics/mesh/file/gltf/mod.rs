@@ -22,13 +22,14 @@ use crate::encoding::decode_lossy;
 const MAX_VALUES: usize = 4_000_000;
 /// The starts of the names of extensions that a file may require: those that are read, and those that bear only on
 /// shading.
-const HARMLESS: [&str; 6] = [
+const HARMLESS: [&str; 7] = [
     "KHR_mesh_quantization",
     "EXT_mesh_gpu_instancing",
     "KHR_materials_",
     "KHR_texture_",
     "EXT_texture_",
     "KHR_lights_",
+    "KHR_technique",
 ];
 
 pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), MeshError> {
