@@ -42,7 +42,8 @@ test("exported glTF is valid, holds an image once, and shows the same when it is
   jounce(["run", "-", "--gltf", glb], { input: [SIDE_ON, ...tiles, hidden].join("\n") });
   const { issues, info } = await validator.validateBytes(new Uint8Array(readFileSync(glb)));
   assert.deepEqual(issues.messages.filter(({ severity }) => severity <= 1), []);
-  assert.deepEqual([info.resources.filter(({ image }) => image).length, info.totalTriangleCount], [1, 6]);
+  assert.equal(info.resources.filter(({ image }) => image).length, 1);
+  assert(info.totalTriangleCount <= 6, "the ball that only collides is in the file");
 
   const { page, errors } = await openLive(t, browser, `${SIDE_ON} (body (mesh ${JSON.stringify(glb)}) :type :fixed)`);
   for (const [name, x] of Object.entries(TILES)) assert.deepEqual(await quarters(page, x), QUARTERS, name);

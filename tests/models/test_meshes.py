@@ -6,6 +6,7 @@ import collada
 import numpy as np
 import pytest
 import trimesh
+
 from harness import ROBOT_DATA, jounce, printed, quoted
 
 # From Debian's assimp-testmodels.
@@ -19,7 +20,6 @@ SOLIDS = [
     ASSIMP / "glTF2/BoxTextured-glTF-Binary/BoxTextured.glb",
     ASSIMP / "glTF2/BoxTextured-glTF-Embedded/BoxTextured.gltf",
     ASSIMP / "OBJ/box.obj",
-    ASSIMP / "STL/sphereWithHole.stl",
 ]
 SCENES = [
     ASSIMP / "Collada/COLLADA.dae",
@@ -81,6 +81,7 @@ def test_robots_collada(pytestconfig: pytest.Config, tmp_path: Path, figures: li
 @pytest.mark.parametrize("path", SOLIDS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_volumes(path: Path) -> None:
     theirs = reference(path)
+    assert theirs.is_watertight
     options = ["", ":scale [-1 1 1]", ":collide false", ":convex true"]
     bodies = [f"(body (mesh {quoted(path)} {option}) :density 1000)" for option in options]
     masses = printed("\n".join(f"(println (mass {body}))" for body in bodies), "--for", "0s")
