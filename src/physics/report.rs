@@ -74,6 +74,8 @@ pub struct StepReport {
     pub pair_overflow: Option<PairOverflow>,
     /// Given at most once in the life of a world.
     pub conflict: Option<Conflict>,
+    /// A coupling that cannot hold. It counts as that one conflict.
+    pub failed_coupling: Option<super::CouplingId>,
 }
 
 impl StepReport {
@@ -90,6 +92,6 @@ impl StepReport {
         self.quarantined.clear();
         self.soft_runaways.clear();
         self.overfull_zones.clear();
-        (self.pair_overflow, self.conflict) = (None, None);
+        (self.pair_overflow, self.conflict, self.failed_coupling) = (None, None, None);
     }
 }

@@ -47,6 +47,13 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
     if let Some(conflict) = report.conflict {
         warn_of_conflict(cx, conflict);
     }
+    if let Some((id, name)) =
+        report.failed_coupling.and_then(|id| Some((id, cx.world.own.coupling_name(id)?)))
+    {
+        let warning = Fault::new(format!("the coupling {name:?} cannot hold"))
+            .hint("look for another coupling, a limit or a kinematic body that contradicts it");
+        cx.report_at_origin(Severity::Warning, Thing::Coupling(id), warning);
+    }
     for &body in &report.removed {
         cx.scene.provenance_mut().forget(Thing::Body(body).key());
         cx.body_removed(body);

@@ -64,6 +64,8 @@ pub struct ReloadCarryover {
     pub unnamed_of_waiting: BTreeMap<Owner, UnnamedBodies>,
     pub joint_frames: Vec<JointFrames>,
     pub rope_frames: Vec<crate::physics::RopeFrames>,
+    /// Where each coupling's spring was slack or its play centred, by its joints' bodies and their weights.
+    pub neutral_sums: Vec<(Vec<(BodyId, f64)>, f64)>,
     /// The forms that must run again, since a change to another form removed something that they made.
     pub invalidated: BTreeSet<Owner>,
 }

@@ -384,3 +384,64 @@ fn a_wall_that_replaces_an_enemy_in_a_map_stands_where_the_map_says() {
         assert_near(live.number("(distance (position (first (bodies :tag :enemy))) [4 0 1])"), 0.0, 1e-9);
     }
 }
+
+const GEARS: &str = r#"(body "A" (ball 0.1) :inertia [1 1 1] :angular-velocity [0 0 1])
+    (body "B" (ball 0.1) :at [1 0 0] :inertia [1 1 1] :angular-velocity [0 0 -2])
+    (hinge "A" :friction 0)
+    (hinge "B")"#;
+
+#[test]
+fn a_gear_is_made_again_with_its_joint_and_goes_with_its_form() {
+    let gear = r#"(gear "A" "B" :ratio -2 :name "Mesh")"#;
+    let mut live = Live::new(&format!("{GEARS} {gear}"));
+    live.steps(120);
+    // The friction meets 1 + 1·2².
+    live.edit(":friction 0", ":friction 1");
+    live.steps(120);
+    assert_near(live.number(r#"(angular-speed "B")"#), -1.6, 1e-4);
+    assert_near(live.number(r#"(angle "B")"#), -2.0 * 1.9, 1e-4);
+    live.edit(gear, "");
+    live.steps(120);
+    assert_eq!(live.shown(r#"(exists "Mesh")"#), "false");
+    assert_near(live.number(r#"(angular-speed "B")"#), -1.6, 1e-4);
+}
+
+#[test]
+fn an_edited_spring_on_a_sum_is_slack_where_it_was() {
+    let mut live = Live::new(&format!(r#"{GEARS} (couple {{"A" 1 "B" -1}} :stiffness 1)"#));
+    live.steps(120);
+    live.edit(":stiffness 1", ":stiffness 50 :damping 10");
+    live.steps(240);
+    assert_near(live.number(r#"(- (angle "A") (angle "B"))"#), 0.0, 1e-4);
+}
+
+#[test]
+fn an_edited_pulley_keeps_its_hold_on_bodies_that_have_moved() {
+    let mut live = Live::new(
+        r#"(body "Heavy" (ball 0.1) :at [-1 0 0] :mass 3) (body "Light" (ball 0.1) :at [1 0 0] :mass 2)
+           (pulley "Heavy" "Light" :over [[-1 5 0] [1 5 0]] :at [-1 0.1 0] :name "Old")"#,
+    );
+    live.steps(60);
+    live.edit("Old", "New");
+    live.steps(60);
+    assert_near(live.number(r#"(height "Light")"#), 0.981, 1e-3);
+    let legs: Vec<_> = live.rt.joints().collect();
+    assert_eq!(legs.iter().map(|leg| (&*leg.name, leg.kind)).collect::<Vec<_>>(), [("New", "pulley"); 3]);
+    assert_near(legs[0].anchors[0][1], 0.1, 1e-9);
+}
+
+#[test]
+fn gears_and_a_winch_go_on_from_saved_bytes_as_they_would_have() {
+    let mut live = Live::new(&format!(
+        r#"{GEARS} (gear "A" "B" :ratio -2) (ground) (body "Load" (ball 0.1) :at [3 0.1 0] :rolling-friction 1mm)
+           (pulley "Load" "B" :over [1 4 0] :name "Rope")
+           (each-step (set-joint "Rope" :length (- 8.4 (* 0.1 (time)))))"#
+    ));
+    live.steps(60);
+    let mut copy = MotionRuntime::new();
+    copy.restore_saved(&live.rt.save()).unwrap();
+    live.steps(60);
+    steps(&mut copy, 60);
+    let state = r#"[(angle "B") (position "Load") (angular-velocity "Load")]"#;
+    assert_eq!(copy.eval(state).unwrap(), live.rt.eval(state).unwrap());
+}

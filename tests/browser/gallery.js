@@ -10,8 +10,10 @@ import { jounce, launch, root } from "./support.js";
 /** The telling moment of each scene, in seconds. `readme` is the script that opens the README. */
 const MOMENTS = {
   arena: 2.9,
+  car: 5,
   "cart-pole": 0.3,
   character: 4.4,
+  clock: 8.4,
   collision: 1.7,
   damping: 1.6,
   destruction: 1.9,

@@ -42,7 +42,7 @@ impl MotionRuntime {
                     }
                 }
                 for &thing in &things {
-                    cx.keep_rope_frames(thing);
+                    cx.keep_coupling(thing);
                     cx.invalidate_couplings(thing);
                 }
                 for thing in things {

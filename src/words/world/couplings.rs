@@ -27,7 +27,7 @@ fn gear(cx: &mut Cx, call: &Args, a: Arg, b: Arg, options: GearOptions) -> Resul
     let law = match backlash {
         0.0 => CouplingLaw::Held(offset),
         play => {
-            let middle = offset.unwrap_or_else(|| present_sum(cx, &sum));
+            let middle = offset.unwrap_or_else(|| cx.neutral_sum(&sum));
             CouplingLaw::within([middle - play / 2.0, middle + play / 2.0])
         }
     };
@@ -100,7 +100,7 @@ fn couple(cx: &mut Cx, call: &Args, weights: Arg, options: CoupleOptions) -> Res
             return Err(value.arg.error(message).hint("leave out `:value`; a spring pulls towards `:rest`"));
         }
         (true, None) => {
-            let rest = rest.map_or_else(|| present_sum(cx, &sum), |rest| *rest);
+            let rest = rest.map_or_else(|| cx.neutral_sum(&sum), |rest| *rest);
             let (stiffness, damping) = (stiffness.unwrap_or(0.0), damping.unwrap_or(0.0));
             let spring = JointSpring { stiffness, damping, rest };
             CouplingLaw::Free { limits, friction: friction.unwrap_or(0.0), spring }
@@ -122,10 +122,6 @@ fn read_weights(cx: &mut Cx, weights: Arg) -> Result<Vec<(JointId, f64)>> {
         return Err(weights.error("`couple` needs a joint with a weight other than zero").hint(example));
     }
     Ok(terms)
-}
-
-fn present_sum(cx: &Cx, sum: &CoupledSum) -> f64 {
-    sum.joints().iter().map(|&(joint, weight)| weight * cx.world.own.joint_reading(joint)).sum()
 }
 
 #[derive(Options)]

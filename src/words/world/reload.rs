@@ -4,7 +4,7 @@
 //! replaced but revised: it keeps its id and its motion, and takes only the options that changed. It is matched to
 //! its predecessor by name, or without one by its place and its call.
 
-use crate::physics::{BodyRequest, ClimbLimits, CouplingId};
+use crate::physics::{BodyRequest, ClimbLimits, CoupledSum, CouplingId, CouplingLaw};
 use crate::scene::form_effects::{BodySpec, ReloadCarryover};
 use crate::words::prelude::*;
 
@@ -63,17 +63,44 @@ impl Cx<'_> {
     pub fn invalidate_couplings(&mut self, thing: Thing) {
         let Thing::Joint(joint) = thing else { return };
         for coupling in self.world.own.couplings_of(joint).to_vec() {
+            self.keep_coupling(Thing::Coupling(coupling));
             self.invalidate_maker(Thing::Coupling(coupling));
         }
     }
 
-    /// Keeps the points of a rope that is about to be removed, for its successor.
-    pub fn keep_rope_frames(&mut self, thing: Thing) {
-        if let Thing::Coupling(id) = thing
-            && self.world.own.coupling_name(id).is_some()
-        {
-            self.scene.form_effects_mut().carryover.rope_frames.extend(self.world.own.rope_frames(id));
+    /// Keeps for a coupling's successor what was measured as the bodies stood when it was made.
+    pub fn keep_coupling(&mut self, thing: Thing) {
+        let Thing::Coupling(id) = thing else { return };
+        if self.world.own.coupling_name(id).is_none() {
+            return;
         }
+        let settings = self.world.own.coupling_settings(id);
+        let neutral = match settings.law {
+            CouplingLaw::Free { spring, .. } if spring.stiffness > 0.0 => Some(spring.rest),
+            CouplingLaw::Free { limits, .. } => limits.map(|[low, high]| low.midpoint(high)),
+            CouplingLaw::Held(value) => value,
+        };
+        let neutral =
+            neutral.filter(|sum| sum.is_finite()).map(|sum| (self.terms_by_body(&settings.sum), sum));
+        let carryover = &mut self.scene.form_effects_mut().carryover;
+        carryover.neutral_sums.extend(neutral);
+        carryover.rope_frames.extend(self.world.own.rope_frames(id));
+    }
+
+    fn terms_by_body(&self, sum: &CoupledSum) -> Vec<(BodyId, f64)> {
+        sum.joints()
+            .iter()
+            .map(|&(joint, weight)| (self.world.own.joint_settings(joint).body, weight))
+            .collect()
+    }
+
+    /// The value of a sum now, or on reload that about which its predecessor moved.
+    pub fn neutral_sum(&self, sum: &CoupledSum) -> f64 {
+        let (terms, kept) = (self.terms_by_body(sum), &self.scene.form_effects().carryover.neutral_sums);
+        kept.iter().find(|(former, _)| *former == terms).map_or_else(
+            || sum.joints().iter().map(|&(joint, weight)| weight * self.world.own.joint_reading(joint)).sum(),
+            |(_, neutral)| *neutral,
+        )
     }
 
     pub fn inherit_rope_frames(&mut self, coupling: CouplingId) {

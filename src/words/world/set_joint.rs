@@ -66,7 +66,7 @@ fn unless_false<'a, T>(arg: Arg<'a>, convert: impl FnOnce(Arg<'a>) -> Result<T>)
 /// which adds no speed.
 /// > (bind (body (ball 10cm))
 /// >   (let [line (tether :anchor [0 4 0])]
-/// >     (during 2s (each-step (set-joint line :length (- 4 (* 0.5 (time))))))
+/// >     (during 2s (each-step (set-joint line :length (- 4m (* 0.5m/s (time))))))
 /// >     (round (height)))) ;=> 1
 #[word(Instant, own_world)]
 fn set_joint(cx: &mut Cx, call: &Args, j: Arg, options: ChangeOptions) -> Result<()> {

@@ -53,6 +53,8 @@ pub struct CouplingMemory {
     /// Its elastic deflection when the last step ended.
     pub stretch: f64,
     pub reel: Reel,
+    /// For how many steps in a row it has failed to hold.
+    pub failed_steps: u32,
 }
 
 impl Couplings {

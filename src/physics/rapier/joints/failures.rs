@@ -1,6 +1,7 @@
-//! Joints that break under their load, and joints that cannot both hold.
+//! Joints that break under their load, and joints and couplings that cannot hold.
 
 use crate::physics::rapier::RapierWorld;
+use crate::physics::rapier::step::island::Island;
 use crate::physics::rapier::step::joint_rows::IslandJoint;
 use crate::physics::{Break, Conflict, JointId, StepReport};
 
@@ -41,6 +42,22 @@ impl RapierWorld {
         let name = self.joint_name(joint).to_string();
         report.breaks.push(Break { joint, name, body: settings.body, other: settings.other, force });
         self.remove_joint(joint);
+    }
+
+    /// Reports the first coupling that stays beyond its limits, as one does that contradicts another.
+    pub(in crate::physics::rapier) fn find_failed_coupling(
+        &mut self,
+        island: &Island,
+        report: &mut StepReport,
+    ) {
+        for coupling in &island.couplings {
+            let is_apart = coupling.error(&island.joints, 1.0) > MAX_JOINT_ERROR;
+            let steps = &mut self.couplings.get_mut(coupling.id).memory.failed_steps;
+            *steps = if is_apart { steps.saturating_add(1) } else { 0 };
+            if *steps >= CONFLICT_STEPS && !std::mem::replace(&mut self.conflict_reported, true) {
+                report.failed_coupling = Some(coupling.id);
+            }
+        }
     }
 
     /// Reports the first joint that stays apart, or whose unlimited motor another joint stalls. `pressed` is the

@@ -395,6 +395,7 @@ impl RapierWorld {
             island.note_stretches();
             island.note_coupling_stretches();
             self.keep_coupling_outcomes(island);
+            self.find_failed_coupling(island, report);
             let joints = &island.joints[..island.joints.partition_point(|joint| !joint.is_gauge)];
             let max_impulse = island.pairs.iter().map(|entry| entry.pair.load.pressed).fold(0.0, f64::max);
             self.keep_joint_outcomes(joints, &mut search.readings);

@@ -9,7 +9,7 @@
 //! - Its loads go to the solver as impulses. As a kick, they would give it a speed that swamps every tolerance.
 //! - If it cannot move while its neighbours stand still, tension cannot make it vibrate, and needs no short steps.
 //!
-//! Armature backs a link in the same way.
+//! Armature backs a link in the same way, and so does what it is geared to.
 
 use glam::DVec3;
 
@@ -118,6 +118,7 @@ impl Island {
         }
         self.link_search = search;
         self.back_with_armature();
+        self.back_with_gears();
 
         for (body, inverse_mass) in self.bodies.iter_mut().zip(&mut self.problem.inverse_masses) {
             if body.backing != [0.0; 2] {
@@ -234,6 +235,20 @@ impl Island {
         }
         for (body, least) in self.bodies.iter_mut().zip(least).filter(|(_, least)| least.is_finite()) {
             body.bracing = body.bracing.max(*least);
+        }
+    }
+
+    fn back_with_gears(&mut self) {
+        for joint in self.joints.iter().filter(|joint| joint.geared_inertia > 0.0) {
+            // A high ratio reflects far more than the island has, but none of that turns with the joint's carrier.
+            let (measure, backing) = match joint.equations.axes()[0].is_angular() {
+                true => (Measure::Moment, joint.geared_inertia.min(self.moment)),
+                false => (Measure::Mass, joint.geared_inertia.min(self.mass)),
+            };
+            let body = &mut self.bodies[joint.bodies[1]];
+            if body.is_dynamic && measure.own(body) < MIN_INERTIA * backing {
+                body.backing[measure as usize] = body.backing[measure as usize].max(backing);
+            }
         }
     }
 
