@@ -231,6 +231,7 @@ fn sign_hint(word: &str, field: &str) -> Option<&'static str> {
             "for a body that does not fall, use `:gravity-scale 0` or `:type :fixed`"
         }
         "inertia" => "to keep a body from turning, use `:lock`",
+        "length" if matches!(word, "set-joint" | "pulley") => "keep it above zero, as in `(max 10cm …)`",
         "length" => "give a `:length`, or an `:anchor` that is apart from `:at`",
         _ => return None,
     })

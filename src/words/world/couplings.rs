@@ -116,6 +116,9 @@ fn read_weights(cx: &mut Cx, weights: Arg) -> Result<Vec<(JointId, f64)>> {
     cx.heap.meter.charge(entries.len())?;
     let mut terms = Vec::new();
     for (joint, weight) in entries {
+        if weight.number().is_none() {
+            return Err(weights.error("each weight of `couple` must be a number").hint(example));
+        }
         terms.push((cx.coupled_joint(weights.part(joint))?, weights.part(weight).finite()?));
     }
     if terms.iter().all(|&(_, weight)| weight == 0.0) {
@@ -164,6 +167,14 @@ fn pulley(cx: &mut Cx, call: &Args, a: BodyId, b: BodyId, options: PulleyOptions
     }
     let mut path = vec![rope_end(cx, a, at)?];
     for sheave in sheaves.into_iter().map(|sheave| over.part(sheave)) {
+        if cx
+            .heap
+            .text(sheave.value)
+            .is_some_and(|name| cx.world.find(name).is_some() && cx.world.own.find_point(name).is_none())
+        {
+            let hint = "name a point of it with `add-point`, and run the rope over that";
+            return Err(over.error("a rope runs over points, but this names a body").hint(hint));
+        }
         let at = frames::place(cx, sheave, None, Frame::World)?;
         let point = sheave.value.is_name().then(|| cx.id_of(sheave, HandleKind::Point)).transpose()?;
         path.push(RopePoint { body: point.map(|point| cx.world.own.point_on_body(point).0), at });
@@ -190,6 +201,13 @@ fn make(cx: &mut Cx, call: &Args, name: Option<Arg>, settings: CouplingSettings)
 impl Cx<'_> {
     /// A hinge or a slider, or a body that stands for its own.
     fn coupled_joint(&mut self, arg: Arg) -> Result<JointId> {
+        if let Ok(Thing::Joint(joint)) = self.thing(arg, &[HandleKind::Joint]) {
+            let (name, kind) = (self.world.own.joint_name(joint), self.world.own.joint_settings(joint).kind);
+            return kind.dof().map(|_| joint).ok_or_else(|| {
+                arg.error(format!("{name:?} is a {}, which has no single angle or travel", kind.name()))
+                    .hint("only hinges and sliders can be coupled")
+            });
+        }
         let subject = self.body_or_joint(Some(arg)).map_err(|fault| arg.blame(fault))?;
         self.joint_of(subject).ok_or_else(|| {
             arg.error(format!("{:?} is on no hinge or slider", self.world.name(subject.body)))
