@@ -37,6 +37,7 @@ impl RapierWorld {
 
         // Loads: motors, scripts, characters and fluids.
         self.reflect_inertias();
+        self.plan_reaches();
         self.engage_drives();
         self.gather_loads(report);
         let mut characters = self.move_characters();
