@@ -84,7 +84,7 @@ pub enum RowRole {
 impl RowRole {
     pub const COUNT: usize = 13;
 
-    fn slot(self) -> usize {
+    pub(super) fn slot(self) -> usize {
         match self {
             Self::Lock(equation) => equation,
             Self::Limit(coordinate, end) => 6 + 2 * coordinate + end,
@@ -473,58 +473,5 @@ impl Island {
         let lever = if equation.is_angular() { (inertia / self.mass).sqrt() } else { 1.0 };
         let loads = self.loads.0 * lever + self.loads.1 * lever / self.size();
         UNLIMITED.0 * (2.0 * inertia * speed + loads * h) + UNLIMITED.1 * inertia / lever * h
-    }
-
-    pub(super) fn note_joint_impulses(&mut self, phase: RowPhase, h: f64) {
-        let usual = self.usual_step().max(h);
-        let mut rows = self.problem.rows.iter();
-        for joint in &mut self.joints {
-            match phase {
-                RowPhase::Position => (joint.applied, joint.early) = Default::default(),
-                // A row that has been left out carries nothing.
-                RowPhase::Velocity => {
-                    joint.memory.forces.iter_mut().for_each(|force| *force *= 1.0 - h / usual)
-                }
-                RowPhase::Impact | RowPhase::Projection => {}
-            }
-        }
-        for meanings in self.joint_rows.chunk_by(|a, b| a.joint == b.joint) {
-            let joint = &mut self.joints[meanings[0].joint];
-            let bodies = joint.bodies.map(|body| &self.bodies[body]);
-            let (mut linear, mut torque) = (DVec3::ZERO, DVec3::ZERO);
-            for (&JointRow { role, .. }, row) in meanings.iter().zip(&mut rows) {
-                let (jacobian, impulse) =
-                    (role.equation(&joint.equations).jacobian, row.impulse - row.applied);
-                match phase {
-                    RowPhase::Position => joint.applied[role.slot()] = impulse,
-                    RowPhase::Velocity => joint.memory.forces[role.slot()] += row.impulse / usual,
-                    RowPhase::Impact | RowPhase::Projection => {}
-                }
-                linear += jacobian.linear * impulse;
-                if jacobian.linear == DVec3::ZERO {
-                    torque += jacobian.angular[1] * impulse;
-                }
-                if role == RowRole::Motor {
-                    // An impulse's work is its size times the mean of the speeds before and after it.
-                    let speeds = [bodies.map(|body| &body.before), bodies.map(|body| &body.motion)];
-                    joint.output.work +=
-                        impulse * (jacobian.speed(speeds[0]) + jacobian.speed(speeds[1])) / 2.0;
-                    joint.output.impulse += impulse;
-                    joint.output.is_at_bound = row.bounds.contains(&row.impulse);
-                } else {
-                    joint.impulses.add_passive(&jacobian, impulse);
-                    joint.output.limit_impulse += if let RowRole::Limit(..) = role { impulse } else { 0.0 };
-                }
-            }
-            joint.impulses.add(linear, torque, phase != RowPhase::Position);
-            match phase {
-                RowPhase::Position => joint.early = linear,
-                // An impact or a jump of speed comes in only one of the two halves.
-                RowPhase::Velocity if h > usual / 2.0 => {
-                    joint.memory.tension = 2.0 * joint.early.length().min(linear.length()) / h;
-                }
-                _ => {}
-            }
-        }
     }
 }

@@ -12,7 +12,9 @@ mod impulses;
 mod inner_steps;
 pub mod island;
 mod islands;
+mod joint_impulses;
 pub mod joint_rows;
+mod kinematic;
 mod light_links;
 #[cfg(feature = "parallel")]
 mod parallel;

@@ -10,6 +10,7 @@
 
 mod cholesky;
 mod gauss_seidel;
+mod linearized;
 mod newton;
 mod wide;
 

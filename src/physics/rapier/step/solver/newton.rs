@@ -9,6 +9,7 @@
 use glam::DVec2;
 
 use super::cholesky::{Blocks, Cholesky, add_outer, add_outer_lower};
+use super::linearized::{BoundState, Linearized, friction_penalty, friction_trial, set_friction};
 use super::wide::WideHessian;
 use super::{Block, ConstraintProblem, Row, Vec6, add_scaled, dot, rolling_bound};
 
@@ -24,27 +25,6 @@ const MAX_CONTACT_EDGES: usize = 48;
 const MAX_NEEDED_CONTACT_EDGES: usize = 512;
 /// A change of velocity, in m/s, that is nothing.
 const NEGLIGIBLE: f64 = 1e-11;
-
-/// A row's impulse, linearised about the present velocities.
-#[derive(Clone, Copy, Default)]
-struct Linearized {
-    /// speed + bias + J·u, and how much the Newton step changes that.
-    residual: f64,
-    slope: f64,
-    impulse: f64,
-    /// The derivative of the impulse, by its own residual and by that of the other row of friction.
-    stiffness: f64,
-    coupling: f64,
-    state: BoundState,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum BoundState {
-    #[default]
-    AtLowerBound,
-    WithinBounds,
-    AtUpperBound,
-}
 
 #[derive(Default)]
 pub struct Newton {
@@ -74,45 +54,6 @@ struct Graph {
 
 fn direct(blocks: &[Block]) -> impl Iterator<Item = &Block> {
     blocks.iter().filter(|block| block.is_direct)
-}
-
-impl Row {
-    /// How fast its impulse falls with its residual, within its bounds.
-    #[inline(always)]
-    fn stiffness(&self) -> f64 {
-        self.penalty / (1.0 + self.penalty * self.compliance)
-    }
-
-    #[inline(always)]
-    fn state(&self, trial: f64) -> BoundState {
-        if trial <= self.bounds[0] || self.bounds[0] == self.bounds[1] {
-            BoundState::AtLowerBound
-        } else if trial < self.bounds[1] {
-            BoundState::WithinBounds
-        } else {
-            BoundState::AtUpperBound
-        }
-    }
-
-    /// Its impulse if it had no bounds.
-    #[inline(always)]
-    fn trial(&self, residual: f64) -> f64 {
-        let trial = self.impulse - self.penalty * residual;
-        if self.compliance == 0.0 { trial } else { trial / (1.0 + self.penalty * self.compliance) }
-    }
-}
-
-/// The impulse of two rows of friction if it had no bound. Both take the first one's penalty, so that friction is the
-/// same in every direction.
-#[inline(always)]
-fn friction_trial(rows: &[Row], penalty: f64, residuals: DVec2) -> DVec2 {
-    DVec2::new(rows[0].impulse, rows[1].impulse) - penalty * residuals
-}
-
-/// The penalty of two rows of friction. Locks may leave only one of them anything to move.
-#[inline(always)]
-fn friction_penalty(rows: &[Row]) -> f64 {
-    rows[0].penalty.max(rows[1].penalty)
 }
 
 impl Newton {
@@ -460,45 +401,4 @@ impl Newton {
         }
         has_new_friction
     }
-}
-
-impl Linearized {
-    /// Returns whether it has reached or left a bound.
-    #[inline(always)]
-    fn set(&mut self, impulse: f64, stiffness: f64, state: BoundState) -> bool {
-        (self.impulse, self.stiffness) =
-            (impulse, if state == BoundState::WithinBounds { stiffness } else { 0.0 });
-        std::mem::replace(&mut self.state, state) != state
-    }
-}
-
-/// Linearises two rows of friction. Returns whether they have begun or ceased to stick.
-///
-/// While they slide, their impulse does not depend on how fast, so a plain Newton step would overshoot the point at
-/// which they stop. They are given a stiffness along the slide as far as its direction has just changed.
-#[inline(always)]
-fn set_friction(rows: &mut [Linearized], trial: DVec2, bound: f64, penalty: f64, sticks: bool) -> bool {
-    let (mut impulse, mut stiffness, mut coupling) = (trial, DVec2::splat(penalty), 0.0);
-    if bound == 0.0 {
-        (impulse, stiffness) = Default::default();
-    } else if !sticks {
-        let size = trial.length().max(bound);
-        let (direction, last) = (trial / size, DVec2::new(rows[0].impulse, rows[1].impulse));
-        let agreement = if rows[0].state == BoundState::WithinBounds {
-            0.0
-        } else {
-            (last.dot(direction) / bound).clamp(0.0, 1.0)
-        };
-        let across = penalty * bound / size;
-        impulse = direction * bound;
-        stiffness = across * (1.0 - agreement * direction * direction);
-        coupling = -across * agreement * direction.x * direction.y;
-    }
-    let had_friction = rows[0].stiffness != 0.0 || rows[1].stiffness != 0.0;
-    for axis in 0..2 {
-        (rows[axis].impulse, rows[axis].stiffness, rows[axis].coupling) =
-            (impulse[axis], stiffness[axis], coupling);
-    }
-    let state = if sticks { BoundState::WithinBounds } else { BoundState::AtUpperBound };
-    std::mem::replace(&mut rows[0].state, state) != state || had_friction != (bound > 0.0)
 }
