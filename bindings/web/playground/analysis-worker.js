@@ -5,8 +5,8 @@ import { ANALYSING, sandbox } from "./sandbox.js";
 
 /** @import { Question } from "./analyser.js" */
 
-/** @param {MessageEvent<WebAssembly.Module>} first */
-onmessage = ({ data: module }) => {
+/** @param {MessageEvent<{module: WebAssembly.Module, files: import("./sandbox.js").Files}>} first */
+onmessage = ({ data: { module, files } }) => {
   initSync({ module });
   /** @type {{source: string, analysis: Analysis} | undefined} */
   let latest;
@@ -15,7 +15,7 @@ onmessage = ({ data: module }) => {
   onmessage = ({ data: { kind, name, source, offset } }) => {
     if (latest?.source !== source) {
       latest?.analysis.free();
-      latest = { source, analysis: new Analysis(sandbox(ANALYSING), name, source) };
+      latest = { source, analysis: new Analysis(sandbox(ANALYSING, files), name, source) };
     }
     postMessage(latest.analysis[kind](offset));
   };
