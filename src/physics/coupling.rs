@@ -41,17 +41,6 @@ pub enum CouplingLaw {
     Free { limits: Option<[f64; 2]>, friction: f64, spring: JointSpring },
 }
 
-/// An effort along a coupling's sum: `force + stiffness·(goal − sum) + damping·(speed − rate)`, within `range`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct CouplingDrive {
-    pub force: f64,
-    pub stiffness: f64,
-    pub goal: f64,
-    pub damping: f64,
-    pub speed: f64,
-    pub range: Option<[f64; 2]>,
-}
-
 impl CoupledSum {
     pub fn joints(&self) -> &[(JointId, f64)] {
         match self {
@@ -145,35 +134,6 @@ impl CouplingSettings {
             CouplingLaw::Free { limits, friction, spring } => {
                 JointDof { limits, friction, spring, ..JointDof::new(DVec3::X) }.check("value")
             }
-        }
-    }
-}
-
-impl CouplingDrive {
-    /// The effort where the sum and its rate are both zero.
-    pub(super) fn bias(&self) -> f64 {
-        self.force + self.stiffness * self.goal + self.damping * self.speed
-    }
-
-    pub(super) fn bounds(&self) -> [f64; 2] {
-        self.range.unwrap_or([f64::NEG_INFINITY, f64::INFINITY])
-    }
-
-    /// Two drives side by side. A plain force is first brought within its own range.
-    pub(super) fn plus(self, other: Self) -> Self {
-        let [a, b] = [self, other].map(|drive| match drive.stiffness + drive.damping {
-            0.0 => {
-                let force = drive.force.max(drive.bounds()[0]).min(drive.bounds()[1]);
-                Self { force, range: Some([force; 2]), ..drive }
-            }
-            _ => drive,
-        });
-        Self {
-            force: a.bias() + b.bias(),
-            stiffness: a.stiffness + b.stiffness,
-            damping: a.damping + b.damping,
-            range: Some([0, 1].map(|end| a.bounds()[end] + b.bounds()[end])),
-            ..Self::default()
         }
     }
 }

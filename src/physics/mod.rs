@@ -43,7 +43,7 @@ pub use active_world::ActiveWorld;
 pub use body::{Appearance, BodyKind, BodySettings, MassSpec, Placement};
 pub use camera::{CameraSettings, TrackedPoint, view_rotation};
 pub use control::{BodyControl, BodyRequest, Look, PosePart};
-pub use coupling::{CoupledSum, CouplingDrive, CouplingLaw, CouplingSettings, RopePoint};
+pub use coupling::{CoupledSum, CouplingLaw, CouplingSettings, RopePoint};
 pub use drive_law::{DriveLaw, EffortLog};
 pub use flows::{FieldSample, Flow};
 pub use fracture::{MAX_PIECES, fracture_work};

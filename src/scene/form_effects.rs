@@ -9,7 +9,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::lang::value::Value;
-use crate::physics::{BodyId, BodySettings, JointFrames, Placement, ScenePlane};
+use crate::physics::{BodyId, BodySettings, JointFrames, Placement, RopeFrames, ScenePlane};
 use crate::schedule::Owner;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -63,7 +63,7 @@ pub struct ReloadCarryover {
     /// The same for each form that waits for a host's world.
     pub unnamed_of_waiting: BTreeMap<Owner, UnnamedBodies>,
     pub joint_frames: Vec<JointFrames>,
-    pub rope_frames: Vec<crate::physics::RopeFrames>,
+    pub rope_frames: Vec<RopeFrames>,
     /// Where each coupling's spring was slack or its play centred, by its joints' bodies and their weights.
     pub neutral_sums: Vec<(Vec<(BodyId, f64)>, f64)>,
     /// The digest of the pose that each model was made in, by its name.

@@ -9,7 +9,7 @@ use super::node::Blocker;
 use super::step::StepContext;
 use super::work::AppliedLoad;
 use crate::actuators::{Activation, ActuatorType, General, Transmission};
-use crate::physics::{Axis, CouplingDrive, DriveLaw, JointId, RapierWorld, Shaft, ShaftRef, World, Wrench};
+use crate::physics::{Axis, DriveLaw, JointId, RapierWorld, Shaft, ShaftRef, World, Wrench};
 
 /// What a transmission was given for a step, from which its work is found.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -110,11 +110,8 @@ impl Actuator {
                 let world = &mut *context.world.own;
                 let coupling = world.find_coupling(name).ok_or_else(|| Blocker::missing("coupling", name))?;
                 let now = world.read_coupling(coupling);
-                let law @ DriveLaw { bias: force, stiffness, damping, bounds } =
-                    general.law(input, now, share)?;
-                let drive =
-                    CouplingDrive { force, stiffness, damping, range: Some(bounds), ..Default::default() };
-                world.drive_coupling(coupling, drive);
+                let law = general.law(input, now, share)?;
+                world.drive_coupling(coupling, law);
                 self.applied = Some(AppliedLoad::Stroke(Stroke { law, length: now.angle }));
             }
             Transmission::Site { at, force, torque } => {

@@ -11,7 +11,7 @@ use super::ropes::Rope;
 use crate::physics::invalid::InvalidField;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{
-    BodyId, CouplingDrive, CouplingId, CouplingLaw, CouplingSettings, Effort, JointId, JointLoad, Shaft,
+    BodyId, CouplingId, CouplingLaw, CouplingSettings, DriveLaw, Effort, JointId, JointLoad, Shaft,
     SlotTable, World, Wrench,
 };
 
@@ -25,7 +25,7 @@ pub struct Couplings {
     pub(super) reflected: BTreeMap<JointId, f64>,
     pub is_stale: bool,
     /// The drives of the coming step, and what they gave in the last.
-    pub drives: BTreeMap<CouplingId, CouplingDrive>,
+    pub drives: BTreeMap<CouplingId, Vec<DriveLaw>>,
     pub efforts: BTreeMap<CouplingId, Effort>,
     /// Those that have gone with a joint or a body, until the scene has been told.
     vanished: Vec<CouplingId>,
@@ -262,11 +262,10 @@ impl RapierWorld {
         JointLoad { force: load.force, torque }
     }
 
-    /// Drives a coupling along its sum through the coming step, if it is still there.
-    pub fn drive_coupling(&mut self, id: CouplingId, drive: CouplingDrive) {
+    /// Drives a coupling along its sum through the coming step, if it is still there. Several laws add up.
+    pub fn drive_coupling(&mut self, id: CouplingId, law: DriveLaw) {
         if self.coupling_name(id).is_some() {
-            let drives = self.couplings.drives.entry(id);
-            drives.and_modify(|earlier| *earlier = earlier.plus(drive)).or_insert(drive);
+            self.couplings.drives.entry(id).or_default().push(law);
             if let Some(body) = self.driven_body(id) {
                 self.mark_loaded(body);
             }

@@ -15,7 +15,9 @@ use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::joints::equations::JointFrame;
 use crate::physics::rapier::joints::gearing::RENEWAL_STEPS;
 use crate::physics::rapier::joints::ropes::Leg;
-use crate::physics::{BodyId, CouplingId, CouplingLaw, Effort, JointId, JointKind, JointSpring, Wrench};
+use crate::physics::{
+    BodyId, CouplingId, CouplingLaw, DriveLaw, Effort, JointId, JointKind, JointSpring, Wrench,
+};
 
 impl RapierWorld {
     /// Adds the bodies of the couplings that `list` gives to the island, unless this pass has met them.
@@ -78,7 +80,11 @@ impl RapierWorld {
                 limit_speeds,
                 friction,
                 spring,
-                drive: self.couplings.drives.get(&id).copied(),
+                drive: self
+                    .couplings
+                    .drives
+                    .get(&id)
+                    .map(|laws| DriveLaw::sum(laws.iter().map(|&law| (law, 1.0)), self.read_coupling(id))),
                 inverse_inertia: record.inverse_inertia,
                 memory,
                 applied: Default::default(),

@@ -13,7 +13,7 @@ use super::solver::{Row, Vec6};
 use crate::physics::rapier::bodies::rigid::BodyMotion;
 use crate::physics::rapier::joints::couplings::CouplingMemory;
 use crate::physics::rapier::joints::equations::Equation;
-use crate::physics::{CouplingDrive, CouplingId, JointSpring, Screw};
+use crate::physics::{CouplingId, DriveLaw, JointSpring, Screw};
 
 pub struct IslandCoupling {
     pub id: CouplingId,
@@ -24,7 +24,7 @@ pub struct IslandCoupling {
     pub limit_speeds: [f64; 2],
     pub friction: f64,
     pub spring: JointSpring,
-    pub drive: Option<CouplingDrive>,
+    pub drive: Option<DriveLaw>,
     pub inverse_inertia: f64,
     pub memory: CouplingMemory,
 
@@ -163,18 +163,18 @@ impl IslandCoupling {
             Role::Friction => row.bounds = [-self.friction * time, self.friction * time],
             Role::Spring | Role::Drive => {
                 let JointSpring { stiffness, damping, rest } = self.spring;
-                let spring = CouplingDrive { stiffness, damping, goal: rest, ..CouplingDrive::default() };
+                let spring = DriveLaw { bias: stiffness * rest, stiffness, damping, bounds: row.bounds };
                 let law =
                     if role == Role::Drive { self.drive } else { self.spring.acts().then_some(spring) }?;
                 let is_stiff = (law.stiffness * h + law.damping) * h * self.inverse_inertia > 1.0;
                 // The force is b − k(x + θhv) − cv, which is that of a damper about another speed.
                 let resistance = law.damping + law.stiffness * h * if is_stiff { 1.0 } else { 0.5 };
-                row.bounds = law.bounds().map(|bound| bound * time);
+                row.bounds = law.bounds.map(|bound| bound * time);
                 if resistance > 0.0 {
-                    row.bias = (law.stiffness * value - law.bias()) / resistance;
+                    row.bias = (law.stiffness * value - law.bias) / resistance;
                     row.compliance = (resistance * time).recip();
                 } else {
-                    row.bounds = [(law.bias() * time).max(row.bounds[0]).min(row.bounds[1]); 2];
+                    row.bounds = [(law.bias * time).max(row.bounds[0]).min(row.bounds[1]); 2];
                 }
                 if phase == RowPhase::Velocity && !is_stiff {
                     row.bounds = [2.0 * applied; 2];
