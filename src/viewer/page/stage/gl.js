@@ -3,7 +3,7 @@
 /** @import { Mesh } from "./mesh.js" */
 /** @import { Shader } from "./shaders.js" */
 
-/** @typedef {Record<string, number | ArrayLike<number>>} Uniforms Floats, vectors, and matrices by rows. */
+/** @typedef {Record<string, number | ArrayLike<number>>} Uniforms Floats, vectors, matrices by rows, and bits. */
 
 /** Attributes 0 and 1 are a vertex's; an instance's follow. */
 const FIRST_INSTANCE_ATTRIBUTE = 2;
@@ -44,6 +44,7 @@ export class Program {
       const location = this.#locations.get(name);
       if (!location) continue;
       if (typeof value === "number") gl.uniform1f(location, value);
+      else if (value instanceof Uint32Array) gl.uniform4uiv(location, value);
       else if (value.length === 2) gl.uniform2fv(location, Array.from(value));
       else if (value.length === 3) gl.uniform3fv(location, Array.from(value));
       else gl.uniformMatrix4fv(location, true, Array.from(value));

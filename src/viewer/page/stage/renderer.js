@@ -4,7 +4,7 @@ import { Batch, Program } from "./gl.js";
 import { LayerBuffers } from "./layers.js";
 import { apply, invert } from "./math.js";
 import { FINISH, LINE, PLANE, SHADOW, SKY, SOLID } from "./shaders.js";
-import { ShadowMap, sunlightFor } from "./sun.js";
+import { ShadowMap, shadedTiles, sunlightFor } from "./sun.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Uniforms } from "./gl.js" */
@@ -64,7 +64,7 @@ export class Renderer {
     const gl = this.#gl;
     const { shadow, sky, plane, solid, line } = this.#programs;
     const light = sunlightFor(camera);
-    const view = { ...light, toClip: camera.matrix, eye: camera.eye };
+    const view = { ...light, tiles: shadedTiles(picture, light.toShadow), toClip: camera.matrix, eye: camera.eye };
     picture.translucent.sortFrom(view.eye);
     picture.veils.sortFrom(view.eye);
     const layers = [picture.opaque, picture.translucent, picture.veils, picture.markers];

@@ -1,11 +1,14 @@
 // The stage's GLSL. Colours come in as sRGB, are lit in linear light, and go out as sRGB.
 
+import { TILES } from "./sun.js";
+
 /** @typedef {{vertex: string, fragment: string}} Shader */
 
 const LIGHT = `
 uniform vec3 eye, sun;
 uniform mat4 toShadow;
 uniform float shadowTexel;
+uniform highp uvec4 tiles[${(TILES * TILES) / 128}];
 uniform highp sampler2DShadow shadows;
 out vec4 pixel;
 
@@ -17,6 +20,9 @@ float sunlight(vec3 point, vec3 normal) {
   float outside = smoothstep(0.85, 1.0, max(abs(place.x), abs(place.y)));
   if (outside == 1.0) return 1.0;
   place = min(place * 0.5 + 0.5, 1.0);
+  ivec2 tile = min(ivec2(place.xy * ${TILES}.0), ${TILES - 1});
+  int bit = tile.y * ${TILES} + tile.x;
+  if ((tiles[bit >> 7][(bit >> 5) & 3] >> (bit & 31) & 1u) == 0u) return 1.0;
   vec2 texel = 1.0 / vec2(textureSize(shadows, 0));
   float lit = 0.0;
   for (int i = 0; i < 12; i++) {
