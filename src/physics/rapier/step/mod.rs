@@ -1,10 +1,12 @@
 //! One step of the world, in stages: loads, the broad phase, the islands, and then events and sleeping. [`islands`]
 //! finds the bodies that act on each other, and each [`island`] crosses the step by itself, in as many
-//! [`inner_steps`] as it needs. [`joint_rows`] and [`contact_rows`] state its constraints for the [`solver`], and
-//! [`impacts`] is its continuous collision detection (CCD).
+//! [`inner_steps`] as it needs. [`joint_rows`], [`coupling_rows`], [`contact_rows`] and [`rolling_rows`] state its
+//! constraints for the [`solver`], and [`impacts`] is its continuous collision detection (CCD).
 
 mod armature;
 mod contact_rows;
+mod coupling_links;
+mod coupling_rows;
 mod impacts;
 mod impulses;
 mod inner_steps;
@@ -14,6 +16,7 @@ pub mod joint_rows;
 mod light_links;
 #[cfg(feature = "parallel")]
 mod parallel;
+mod rolling_rows;
 mod sleep;
 pub mod solver;
 
@@ -33,6 +36,7 @@ impl RapierWorld {
         let mut scratch = self.scratch.0.take().unwrap_or_default();
 
         // Loads: motors, scripts, characters and fluids.
+        self.reflect_inertias();
         self.engage_drives();
         self.gather_loads(report);
         let mut characters = self.move_characters();
@@ -54,6 +58,7 @@ impl RapierWorld {
         // Events, work and sleeping.
         self.follow_kinematic_bodies(&mut scratch);
         self.credit_drives();
+        self.credit_coupling_drives();
         self.follow_softs(report);
         if !self.awake.is_empty() || !self.placed.is_empty() {
             self.update_touches(&scratch.near, &characters.kicks, report);
