@@ -5,6 +5,7 @@ mod api {
     mod any_order;
     mod asking;
     mod body_data;
+    mod cameras;
     mod checks;
     mod endurance;
     mod examples;

@@ -123,3 +123,24 @@ test("ropes, cloth and soft solids move with their vertices", async (t) => {
     assertFollows(t, rows, name, (time) => glb.vertices(node, time)[vertex]);
   }
 });
+
+test("the shot is one camera, which moves, zooms and jumps at a cut", async (t) => {
+  const script = `(body "Ball" (ball 0.2) :at [0 5 0])
+    (camera "Wide" :at [0 1 8] :look-at "Ball" :fov 0.8) (camera "Side" :at [6 0 0] :fov 0.3)
+    (keyframes "Wide" [[0.5s {:at [4 1 8] :fov 0.4}]]) (after 0.6s (cut-to "Side"))`;
+  const { glb } = await exported(t, ["-", "--for", "1s"], script);
+  const shot = glb.find("Shot");
+  assert.deepEqual([glb.json.cameras.length, glb.json.nodes[shot].camera, glb.find("Wide")], [1, 0, -1]);
+  const views = [
+    [0.25, [2, 1, 8], [0, 5 - 4.905 * 0.25 ** 2, 0], 0.6],
+    [0.6, [4, 1, 8], [0, 5 - 4.905 * 0.6 ** 2, 0], 0.4],
+    [0.61, [6, 0, 0], [0, 0, 0], 0.3],
+  ];
+  for (const [time, eye, target, fov] of views) {
+    assert(distance(glb.at(shot, "translation", time), eye) < MILLIMETRE);
+    assert(distance(glb.place(shot, [0, 0, -distance(eye, target)], time), target) < MILLIMETRE);
+    assert(distance(glb.at(undefined, "pointer", time), [fov]) < 1e-4);
+  }
+  const { target } = glb.json.animations[0].channels.at(-1);
+  assert.equal(target.extensions.KHR_animation_pointer.pointer, "/cameras/0/perspective/yfov");
+});

@@ -23,6 +23,8 @@ mod tables;
 mod takes;
 mod testing;
 mod tuning;
+#[cfg(target_os = "linux")]
+mod video;
 mod viewing;
 mod watching;
 

@@ -173,6 +173,14 @@ export class Scene {
     return this.#live.bodies();
   }
 
+  /**
+   * The camera to look through, if the script has made one.
+   * @returns {Camera | null}
+   */
+  camera() {
+    return this.#live.camera();
+  }
+
   /** Frees the scene's memory now, and not when it is garbage collected. */
   free() {
     this.#scene?.free();

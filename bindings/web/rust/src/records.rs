@@ -1,6 +1,6 @@
 //! Jounce's types as the plain objects that `../src/types.js` describes.
 
-use jounce::{Body, BodyKind, Event, Example, Geometry, Place, Problem, Shape, Value};
+use jounce::{Body, BodyKind, Camera, Event, Example, Geometry, Place, Problem, Shape, Value};
 
 pub fn example(example: Example) -> Value {
     Value::record([
@@ -64,6 +64,15 @@ pub fn body(body: Body) -> Value {
         ("opacity", appearance.opacity.into()),
         ("scale", appearance.scale.into()),
         ("shapes", Value::Vector(body.shapes().iter().filter_map(shape).collect())),
+    ])
+}
+
+pub fn camera(camera: Camera) -> Value {
+    Value::record([
+        ("name", camera.name.as_str().into()),
+        ("position", camera.pose.position.into()),
+        ("rotation", camera.pose.rotation.into()),
+        ("fov", camera.fov.into()),
     ])
 }
 

@@ -114,6 +114,10 @@ impl Scene {
     pub fn bodies(&self) -> JsValue {
         to_js(&Value::Vector(self.0.bodies().map(records::body).collect()))
     }
+
+    pub fn camera(&self) -> JsValue {
+        to_js(&self.0.camera().map_or(Value::Nil, records::camera))
+    }
 }
 
 /// A string is read as `--set` reads it, so that it may have a unit.
