@@ -69,7 +69,16 @@
  * @property {Vector | null} color In sRGB, from 0 to 1.
  * @property {number} opacity
  * @property {Vector} scale How much larger it is drawn.
- * @property {Shape[]} shapes
+ * @property {Shape[]} shapes Those that are drawn. A mesh gives one for each of its materials, with no texture.
+ */
+
+/**
+ * It looks along -z with +y up, as a camera of three.js does.
+ * @typedef {object} Camera
+ * @property {string} name
+ * @property {Vector} position
+ * @property {[number, number, number, number]} rotation
+ * @property {number} fov Vertical, in radians.
  */
 
 /**
