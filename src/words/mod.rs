@@ -84,6 +84,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
         ("Soft bodies", &[soft_bodies::declare]),
         ("Loads", &[loads::declare]),
         ("Moving", &[moving::declare]),
+        ("Robot control", &[poses::declare, reach::declare]),
         ("Cameras", &[cameras::declare]),
         ("Fracture", &[fracture::declare, emitters::declare]),
         ("Sensors", &[sensors::declare, attribution::declare]),
