@@ -24,7 +24,7 @@ const MAX_TEXT_SIZE: usize = 1 << 16;
 pub struct Footage {
     encoder: Encoder,
     chunks: Vec<Vec<u8>>,
-    /// The time of the last frame.
+    /// How long it lasts, in seconds.
     pub end: f64,
     /// Whether the run went on after a browser could hold no more.
     pub is_cut_short: bool,
@@ -63,7 +63,8 @@ impl Footage {
         self.is_cut_short = self.encoder.bytes_unpacked() > MAX_UNPACKED;
         if !self.is_cut_short {
             self.encoder.add(runtime);
-            self.end = runtime.time();
+            // The last step may pass the length that was asked for.
+            self.end = runtime.time().min(runtime.length().unwrap_or(f64::INFINITY));
         }
         if self.encoder.bytes_waiting() > CHUNK_SIZE {
             self.chunks.push(self.encoder.chunk());

@@ -54,7 +54,7 @@ function exported(name, folder) {
 /** Films the script that opens the README. */
 function filmReadme(path) {
   const input = readFileSync(join(root, "README.md"), "utf8").match(/```clojure\n(.*?)```/s)[1];
-  jounce(["run", "-", "--video", path, "--size", "800x320", "--fps", "50"], { input });
+  jounce(["run", "-", "--for", "3s", "--video", path, "--size", "800x320", "--fps", "50"], { input });
 }
 
 /** Runs in the page: gives the stage at a time as WebP in base 64. */

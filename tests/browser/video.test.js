@@ -84,10 +84,10 @@ test("a WebM of a take keeps an odd size, at three frames to a step", (t) => {
 });
 
 test("a GIF's delays add up to its rate, and it says that they are uneven", (t) => {
-  const { folder, status, stderr } = film(t, CROSSING, ["--for", "0.5s", "--video", "a.gif", "--fps", "30", "--size", "160x120"]);
+  const { folder, status, stderr } = film(t, CROSSING, ["--for", "0.46s", "--video", "a.gif", "--fps", "30", "--size", "160x120"]);
   assert.equal(status, 0);
   assert.match(stderr, /whole hundredths/);
-  assertCrossing(decode(join(folder, "a.gif")), 30, 15, 0.0051);
+  assertCrossing(decode(join(folder, "a.gif")), 30, 14, 0.0051);
 });
 
 test("a cut and a zoom are in the frames that they should be, at an odd size", (t) => {

@@ -11,7 +11,12 @@ impl Cx<'_> {
             let body = self.body(arg).map_err(|fault| self.suggest_joint(arg, fault))?;
             return Ok(Subject { body, joint: None });
         };
-        let thing = self.thing(arg, &[HandleKind::Body, HandleKind::Joint])?;
+        // A model's file may give a joint and a link one name, and its user cannot rename either.
+        let is_link = |body| self.world.is_own() && self.world.own.settings(body).link.is_some();
+        let thing = match self.heap.text(arg.value).and_then(|name| self.world.find(name)) {
+            Some(body) if is_link(body) => self.thing(arg, &[HandleKind::Joint])?,
+            _ => self.thing(arg, &[HandleKind::Body, HandleKind::Joint])?,
+        };
         let Thing::Joint(joint) = thing else { return Err(arg.mismatch("a body or a joint")) };
         let world = &*self.world.own;
         let settings = world.joint_settings(joint);
@@ -30,6 +35,9 @@ impl Cx<'_> {
         let Some(arg @ Arg { value: Value::Str(name), .. }) = arg else { return fault };
         let (name, kinds) = (self.heap.str(name), [HandleKind::Body, HandleKind::Joint]);
         match self.nearest_name(&kinds, name) {
+            _ if self.scene.models().find(name).is_some() => {
+                fault.hint("that is a model: name one of its joints, or use `pose` or `hold-pose` for all")
+            }
             Some(near) if self.world.own.find_joint(near).is_some() => self.unknown(arg, &kinds, name),
             _ => fault,
         }

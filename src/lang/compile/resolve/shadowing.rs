@@ -18,6 +18,7 @@ const YIELDING: &str = "center-of-mass effort hold-pose inertia-tensor pose quat
     smoothstep some-> some->> spawn-on split split-lines spy starts-with? subs subset? tagged? tags trim union \
     couple gear pulley set-joint \
     camera cut-to ellipsoid fov set-camera \
+    joint-limits joints model \
     update-data upper-case when-not wrap-angle zipmap";
 
 impl Resolver<'_, '_> {

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, JointId, JointKind, JointSettings, MassSpec};
+use crate::physics::{BodyId, JointId, JointKind, JointSettings, LinkFilter, MassSpec};
 
 /// Bodies that are deeper in each other than this, in metres, overlap.
 const OVERLAP: f64 = 1e-4;
@@ -63,9 +63,17 @@ impl RapierWorld {
         joints.filter(|joint| joint.settings.kind.anchor().is_none()).map(move |joint| joint.across(body))
     }
 
+    /// The other body of a joint, unless that is the world or both are links of a model with no self-collision.
+    fn other_to_pass(&self, joint: &JointSettings) -> Option<BodyId> {
+        joint.other.filter(|&other| {
+            let links = self.settings(joint.body).fellow_links(self.settings(other));
+            !links.is_some_and(|links| links.iter().all(|link| link.cluster == LinkFilter::INERT))
+        })
+    }
+
     /// The cost of adding this joint: how many joints and pairs of bodies must be visited.
     pub fn join_cost(&self, joint: &JointSettings) -> usize {
-        let Some(other) = joint.other else { return self.body(joint.body).joints.len() };
+        let Some(other) = self.other_to_pass(joint) else { return self.body(joint.body).joints.len() };
         let [near, far] = [joint.body, other].map(|end| self.mechanism_of(end));
         let joints = |bodies: &Reached| bodies.keys().map(|&body| self.joints_of(body).len()).sum::<usize>();
         joints(&near) + if near.contains_key(&other) { 0 } else { joints(&far) + near.len() * far.len() }
@@ -73,7 +81,7 @@ impl RapierWorld {
 
     /// Keeps from colliding those bodies that a new joint is about to link, and that overlap now.
     pub(in crate::physics::rapier) fn pass_through_overlaps(&mut self, joint: &JointSettings) {
-        let Some(other) = joint.other else { return };
+        let Some(other) = self.other_to_pass(joint) else { return };
         let near_side = self.mechanism_of(joint.body);
         if near_side.contains_key(&other) {
             return;
