@@ -73,6 +73,15 @@
  */
 
 /**
+ * It looks along -z with +y up, as a camera of three.js does.
+ * @typedef {object} Camera
+ * @property {string} name
+ * @property {Vector} position
+ * @property {[number, number, number, number]} rotation
+ * @property {number} fov Vertical, in radians.
+ */
+
+/**
  * A shape in its body's frame. Heights lie along y, from tip to tip, and a plane is everything below y = 0.
  * @typedef {{position: Vector, rotation: [number, number, number, number], color: Vector | null} & (
  *   | {type: "ball", radius: number}

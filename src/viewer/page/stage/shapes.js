@@ -83,7 +83,7 @@ export const indexOf = (frame, id) => (id === null ? -1 : frame.bodies.findIndex
  * A body's solids, in the world: by default those that are drawn.
  * @type {(film: Film, frame: Frame, index: number, isWanted?: (role?: string) => boolean) => Solid[]}
  */
-export function solidsOf(film, frame, index, isWanted = (role) => role !== "collision") {
+export function solidsOf(film, frame, index, isWanted = (/** @type {string | undefined} */ role) => role !== "collision") {
   const pose = poseOf(frame, index, triple(frame.looks, 7 * index + 4));
   const solids = [];
   for (const shape of frame.bodies[index].shapes) {

@@ -125,7 +125,7 @@ export class Stage {
   prepareForVideo(width, height) {
     this.#videoSize = [width, height];
     this.#director.eases = false;
-    this.options = { loads: false, trails: false, joints: false, zones: false };
+    Object.assign(this.options, { loads: false, trails: false, joints: false, zones: false });
   }
 
   /** @param {number} pixels How much of the top of the canvas is covered, and so left out when framing a run. */
