@@ -5,6 +5,7 @@ mod api {
     mod any_order;
     mod asking;
     mod body_data;
+    mod cameras;
     mod checks;
     mod endurance;
     mod examples;
@@ -22,6 +23,7 @@ mod api {
     mod linked_scenes;
     mod loading;
     mod meshes;
+    mod models;
     mod network;
     mod peers;
     mod promises;

@@ -48,6 +48,7 @@ pub use time::events::passes_filter;
 pub use world::emitters::{expire_particles, spawn_particles};
 pub use world::flow_sensors::field_velocity;
 pub use world::fracture::shatter_fragile;
+pub use world::models::file_stem as model_file_stem;
 pub use world::settings::{check_param_range, check_param_type};
 
 use self::fast_forms::FastForms;
@@ -80,10 +81,12 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
             ],
         ),
         ("Joints", &[joints::declare, couplings::declare, set_joint::declare]),
+        ("Models", &[models::declare]),
         ("Characters", &[characters::declare, ragdolls::declare]),
         ("Soft bodies", &[soft_bodies::declare]),
         ("Loads", &[loads::declare]),
         ("Moving", &[moving::declare]),
+        ("Robot control", &[poses::declare, reach::declare]),
         ("Cameras", &[cameras::declare]),
         ("Fracture", &[fracture::declare, emitters::declare]),
         ("Sensors", &[sensors::declare, attribution::declare]),

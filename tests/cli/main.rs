@@ -9,6 +9,7 @@ mod help;
 mod html;
 mod inputs;
 mod limits;
+mod models;
 #[cfg(target_os = "linux")]
 mod overlap;
 mod params;
@@ -23,6 +24,8 @@ mod tables;
 mod takes;
 mod testing;
 mod tuning;
+#[cfg(target_os = "linux")]
+mod video;
 mod viewing;
 mod watching;
 

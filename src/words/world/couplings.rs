@@ -27,7 +27,7 @@ fn gear(cx: &mut Cx, call: &Args, a: Arg, b: Arg, options: GearOptions) -> Resul
     let law = match backlash {
         0.0 => CouplingLaw::Held(offset),
         play => {
-            let middle = offset.unwrap_or_else(|| present_sum(cx, &sum));
+            let middle = offset.unwrap_or_else(|| cx.neutral_sum(&sum));
             CouplingLaw::within([middle - play / 2.0, middle + play / 2.0])
         }
     };
@@ -100,7 +100,7 @@ fn couple(cx: &mut Cx, call: &Args, weights: Arg, options: CoupleOptions) -> Res
             return Err(value.arg.error(message).hint("leave out `:value`; a spring pulls towards `:rest`"));
         }
         (true, None) => {
-            let rest = rest.map_or_else(|| present_sum(cx, &sum), |rest| *rest);
+            let rest = rest.map_or_else(|| cx.neutral_sum(&sum), |rest| *rest);
             let (stiffness, damping) = (stiffness.unwrap_or(0.0), damping.unwrap_or(0.0));
             let spring = JointSpring { stiffness, damping, rest };
             CouplingLaw::Free { limits, friction: friction.unwrap_or(0.0), spring }
@@ -116,16 +116,15 @@ fn read_weights(cx: &mut Cx, weights: Arg) -> Result<Vec<(JointId, f64)>> {
     cx.heap.meter.charge(entries.len())?;
     let mut terms = Vec::new();
     for (joint, weight) in entries {
+        if weight.number().is_none() {
+            return Err(weights.error("each weight of `couple` must be a number").hint(example));
+        }
         terms.push((cx.coupled_joint(weights.part(joint))?, weights.part(weight).finite()?));
     }
     if terms.iter().all(|&(_, weight)| weight == 0.0) {
         return Err(weights.error("`couple` needs a joint with a weight other than zero").hint(example));
     }
     Ok(terms)
-}
-
-fn present_sum(cx: &Cx, sum: &CoupledSum) -> f64 {
-    sum.joints().iter().map(|&(joint, weight)| weight * cx.world.own.joint_reading(joint)).sum()
 }
 
 #[derive(Options)]
@@ -168,6 +167,14 @@ fn pulley(cx: &mut Cx, call: &Args, a: BodyId, b: BodyId, options: PulleyOptions
     }
     let mut path = vec![rope_end(cx, a, at)?];
     for sheave in sheaves.into_iter().map(|sheave| over.part(sheave)) {
+        if cx
+            .heap
+            .text(sheave.value)
+            .is_some_and(|name| cx.world.find(name).is_some() && cx.world.own.find_point(name).is_none())
+        {
+            let hint = "name a point of it with `add-point`, and run the rope over that";
+            return Err(over.error("a rope runs over points, but this names a body").hint(hint));
+        }
         let at = frames::place(cx, sheave, None, Frame::World)?;
         let point = sheave.value.is_name().then(|| cx.id_of(sheave, HandleKind::Point)).transpose()?;
         path.push(RopePoint { body: point.map(|point| cx.world.own.point_on_body(point).0), at });
@@ -194,6 +201,13 @@ fn make(cx: &mut Cx, call: &Args, name: Option<Arg>, settings: CouplingSettings)
 impl Cx<'_> {
     /// A hinge or a slider, or a body that stands for its own.
     fn coupled_joint(&mut self, arg: Arg) -> Result<JointId> {
+        if let Ok(Thing::Joint(joint)) = self.thing(arg, &[HandleKind::Joint]) {
+            let (name, kind) = (self.world.own.joint_name(joint), self.world.own.joint_settings(joint).kind);
+            return kind.dof().map(|_| joint).ok_or_else(|| {
+                arg.error(format!("{name:?} is a {}, which has no single angle or travel", kind.name()))
+                    .hint("only hinges and sliders can be coupled")
+            });
+        }
         let subject = self.body_or_joint(Some(arg)).map_err(|fault| arg.blame(fault))?;
         self.joint_of(subject).ok_or_else(|| {
             arg.error(format!("{:?} is on no hinge or slider", self.world.name(subject.body)))

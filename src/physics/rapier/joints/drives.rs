@@ -1,6 +1,8 @@
 //! Motors and servos. Each step, the set-points on a shaft become one speed for the solver to hold, or
 //! else one [`DriveLaw`].
 
+use std::collections::BTreeMap;
+
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +50,8 @@ pub struct MotorTarget {
 pub struct MotorOutput {
     pub impulse: f64,
     pub work: f64,
+    /// That of its joint's limits.
+    pub limit_impulse: f64,
     /// Whether it ended the step saturated, at its maximum effort.
     pub is_at_bound: bool,
 }
@@ -60,6 +64,9 @@ pub struct ShaftDrive {
     /// `None` where no dynamic body is driven.
     motor: Option<MotorTarget>,
     pub effort: Effort,
+    /// The part of that effort which only pressed on a limit. A motor that has stopped at a limit and that limit hold
+    /// the same thing, so the solver may leave any stress between them.
+    redundant: f64,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -136,6 +143,33 @@ impl Drives {
         })
     }
 
+    pub fn request_count(&self) -> usize {
+        self.requests.len()
+    }
+
+    /// The load of the request that has this place among those of the coming step.
+    pub fn requested(&mut self, place: usize) -> &mut Load {
+        &mut self.requests[place].load
+    }
+
+    /// The place of the newest motor or servo on each joint.
+    pub fn newest_requests(&self) -> BTreeMap<JointId, usize> {
+        let mut newest = BTreeMap::new();
+        for request in self.requests.iter().filter(|request| !matches!(request.load, Load::Law { .. })) {
+            if let DriveTarget::Joint(joint) = request.shaft.1 {
+                newest.insert(joint, request.order);
+            }
+        }
+        newest
+    }
+
+    /// Makes the servos of a body that has been posed start from where it is.
+    pub fn forget_history(&mut self, body: BodyId) {
+        let first = self.engaged.partition_point(|drive| drive.shaft.0 < body);
+        let own = self.engaged[first..].iter_mut().take_while(|drive| drive.shaft.0 == body);
+        own.for_each(|drive| drive.set = SetPoint::default());
+    }
+
     /// Records an effort that reaches a joint's bodies as a plain load.
     pub fn note_push(&mut self, joint: JointId, effort: f64) {
         self.pushes.note(joint, effort);
@@ -143,7 +177,11 @@ impl Drives {
 
     pub fn note_output(&mut self, motor: &MotorTarget, output: MotorOutput) {
         if output.work.is_finite() {
-            self.engaged[motor.index].effort = Effort { size: output.impulse / self.dt, work: output.work };
+            let (drive, size) = (&mut self.engaged[motor.index], output.impulse / self.dt);
+            drive.effort = Effort { size, work: output.work };
+            if motor.law.is_none() && !motor.is_unstoppable {
+                drive.redundant = (-output.limit_impulse / self.dt).max(size.min(0.0)).min(size.max(0.0));
+            }
         }
     }
 }
@@ -173,7 +211,7 @@ impl RapierWorld {
     pub fn joint_effort(&self, joint: JointId) -> f64 {
         let Some(record) = self.joints.get(joint.key()) else { return 0.0 };
         let drive = self.last_drive(record.item.settings.body, Axis::Joint(joint));
-        self.drives.pushes.last(joint) + drive.map_or(0.0, |drive| drive.effort.size)
+        self.drives.pushes.last(joint) + drive.map_or(0.0, |drive| drive.effort.size - drive.redundant)
     }
 
     /// The default limits of a drive on a shaft: its effort and its speed.
@@ -301,7 +339,7 @@ impl RapierWorld {
         // A sleeping shaft keeps its last effort.
         let effort =
             Effort { size: last.filter(|_| has_dynamic_end).map_or(0.0, |last| last.effort.size), work: 0.0 };
-        Some(ShaftDrive { shaft, set, motor, effort })
+        Some(ShaftDrive { shaft, set, motor, effort, redundant: 0.0 })
     }
 
     /// Nothing resists a kinematic body, so its shaft changes speed at once.

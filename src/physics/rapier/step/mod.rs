@@ -12,7 +12,9 @@ mod impulses;
 mod inner_steps;
 pub mod island;
 mod islands;
+mod joint_impulses;
 pub mod joint_rows;
+mod kinematic;
 mod light_links;
 #[cfg(feature = "parallel")]
 mod parallel;
@@ -37,6 +39,7 @@ impl RapierWorld {
 
         // Loads: motors, scripts, characters and fluids.
         self.reflect_inertias();
+        self.plan_reaches();
         self.engage_drives();
         self.gather_loads(report);
         let mut characters = self.move_characters();
