@@ -75,9 +75,9 @@ pub use motion::{Easing, Interpolation, ParameterError, Profile, Spring, SpringS
 pub use output::Gltf;
 pub use output::{Column, Table};
 pub use physics::Unsupported;
-pub use physics::{AlphaMode, TextureWrap};
 pub use runtime::{Activity, ActivityState, Cell, Influence, Parameter, ProgramInfo};
 pub use runtime::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
+pub use runtime::{AlphaMode, TextureWrap};
 pub use runtime::{Appearance, BodyKind, Camera, Geometry, Joint, Material, Mesh, Shape, SoftBody, Texture};
 pub use runtime::{
     Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, StatefulFunction, Value,

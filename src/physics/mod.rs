@@ -56,8 +56,10 @@ pub use link_filter::{ContactMask, LinkFilter};
 pub use load::{Approach, Axis, Effort, Load, MAX_LOAD, Shaft, ShaftRef, Timing, Wrench, fits};
 pub use mass::{MassProperties, outer};
 pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
-pub use mesh::{AlphaMode, Image, Mesh, Primitive, Texture, TextureWrap, Vertices};
+pub use mesh::{AlphaMode, Mesh, Primitive, TextureWrap, Vertices};
 pub use mesh::{Companions, MeshError, MeshFile, MeshOptions, UpAxis};
+#[cfg(feature = "export")]
+pub use mesh::{Image, Texture};
 pub use pose_spring::{AngularState, LinearState, PoseSpring, StillPin};
 pub use rapier::{ClimbLimits, JointFrames, RapierWorld, ShaftOverride, rotation_by, turn_of};
 pub use rapier::{DeclaredCamera, ParticleTemplate, RopeFrames, WorldCause};

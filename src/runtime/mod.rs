@@ -43,6 +43,7 @@ mod world_events;
 #[cfg(feature = "viewer")]
 pub(crate) use api::check_keyword;
 pub use api::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
+pub use api::{AlphaMode, TextureWrap};
 pub use api::{
     Appearance, BodyKind, Camera, Geometry, Influence, Joint, Material, Mesh, Shape, SoftBody, Texture,
 };

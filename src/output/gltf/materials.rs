@@ -9,7 +9,7 @@ use gltf_json::validation::Checked::Valid;
 use gltf_json::{Image, Index, Material};
 
 use super::document::{GltfBuilder, Paint};
-use crate::physics::{AlphaMode, Texture, TextureWrap};
+use crate::physics::{self, AlphaMode, Texture, TextureWrap};
 
 /// The bits of a colour, whether both sides show, and a texture's index with its cutoff and whether it blends.
 type MaterialKey = ([u32; 4], bool, Option<(usize, Option<u32>, bool)>);
@@ -63,20 +63,24 @@ impl GltfBuilder {
         })
     }
 
-    fn texture(&mut self, Texture { image, wrap, is_pixelated, .. }: &Texture) -> Index<gltf_json::Texture> {
-        if !self.materials.images.contains_key(&image.digest) {
-            let (view, _) = self.view(image.bytes.iter().copied(), None);
-            let index = self.root.push(Image {
-                buffer_view: Some(view),
-                mime_type: Some(MimeType(image.media_type().into())),
-                name: None,
-                uri: None,
-                extensions: None,
-                extras: Default::default(),
-            });
-            self.materials.images.insert(image.digest, index);
+    fn image(&mut self, image: &physics::Image) -> Index<Image> {
+        if let Some(&known) = self.materials.images.get(&image.digest) {
+            return known;
         }
-        let source = self.materials.images[&image.digest];
+        let (view, _) = self.view(image.bytes.iter().copied(), None);
+        let index = self.root.push(Image {
+            buffer_view: Some(view),
+            mime_type: Some(MimeType(image.media_type().into())),
+            name: None,
+            uri: None,
+            extensions: None,
+            extras: Default::default(),
+        });
+        *self.materials.images.entry(image.digest).or_insert(index)
+    }
+
+    fn texture(&mut self, Texture { image, wrap, is_pixelated, .. }: &Texture) -> Index<gltf_json::Texture> {
+        let source = self.image(image);
         *self
             .materials
             .textures

@@ -27,30 +27,21 @@ pub struct Image {
 }
 
 /// What a texture shows outside the coordinates 0 to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum TextureWrap {
-    /// The same image again.
-    #[default]
     Repeat,
-    /// The image and its mirror image in turn.
     Mirror,
-    /// The pixels at its edge.
     Clamp,
 }
 
 /// What a texture's alpha channel means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum AlphaMode {
-    /// Nothing.
-    #[default]
     Opaque,
-    /// There is a hole wherever it is below this cutoff.
+    /// With its cutoff.
     Mask(f32),
-    /// It multiplies the opacity.
     Blend,
 }
 

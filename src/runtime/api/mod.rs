@@ -36,8 +36,8 @@ pub use host_function::{HostFunction, StatefulFunction};
 pub use impure_words::{ImpureCalls, LentState};
 pub use link::{Link, LinkChange, Port, Transport};
 pub use param_setting::ParamSetting;
+pub use render_data::{AlphaMode, TextureWrap, colliding_shapes, drawn_shapes};
 pub use render_data::{Appearance, Camera, Geometry, Joint, Material, Mesh, Shape, SoftBody, Texture};
-pub use render_data::{colliding_shapes, drawn_shapes};
 pub use rigs::{parse_quantity, validate_profile};
 #[cfg(feature = "viewer")]
 pub use script::check_keyword;

@@ -3,7 +3,7 @@
 //! These are read between steps. They hold plain arrays, so no type of the physics engine's becomes a promise.
 
 use super::bodies::pose;
-use crate::physics::{self, AlphaMode, Extent, Primitive, Role, SoftForm, TextureWrap};
+use crate::physics::{self, Extent, Primitive, Role, SoftForm};
 use crate::runtime::prelude::*;
 
 /// How a body is drawn. It has no effect on the motion.
@@ -67,6 +67,30 @@ pub struct Texture {
     pub is_pixelated: bool,
     /// What its alpha channel means.
     pub alpha: AlphaMode,
+}
+
+/// What a texture shows outside the coordinates 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TextureWrap {
+    /// The same image again.
+    Repeat,
+    /// The image and its mirror image in turn.
+    Mirror,
+    /// The pixels at its edge.
+    Clamp,
+}
+
+/// What a texture's alpha channel means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing.
+    Opaque,
+    /// There is a hole wherever it is below this cutoff.
+    Mask(f32),
+    /// It multiplies the opacity.
+    Blend,
 }
 
 /// A solid in its own frame, in metres. Round ones are centred on the origin, and stand along y.
@@ -201,9 +225,17 @@ fn primitive(own: &physics::Shape, primitive: &Primitive, scale: DVec3) -> Shape
     let texture = primitive.material.texture.as_ref().map(|texture| Texture {
         image: texture.image.bytes.clone(),
         media_type: texture.image.media_type(),
-        wrap: texture.wrap,
+        wrap: texture.wrap.map(|wrap| match wrap {
+            physics::TextureWrap::Repeat => TextureWrap::Repeat,
+            physics::TextureWrap::Mirror => TextureWrap::Mirror,
+            physics::TextureWrap::Clamp => TextureWrap::Clamp,
+        }),
         is_pixelated: texture.is_pixelated,
-        alpha: texture.alpha,
+        alpha: match texture.alpha {
+            physics::AlphaMode::Opaque => AlphaMode::Opaque,
+            physics::AlphaMode::Mask(cutoff) => AlphaMode::Mask(cutoff),
+            physics::AlphaMode::Blend => AlphaMode::Blend,
+        },
     });
     let shape = placed(own, Geometry::Mesh(Mesh { vertices, triangles, normals, uvs, colors }));
     Shape {

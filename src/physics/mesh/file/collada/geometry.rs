@@ -106,23 +106,21 @@ impl<'a, 'b> Sources<'a, 'b> {
     }
 
     fn vertices(&mut self, vertices: Element<'a>) -> [Option<Source>; 4] {
-        if !self.vertices.contains_key(&vertices.id()) {
-            let mut sources = Default::default();
-            children(vertices, "input").for_each(|input| self.add_input(input, &mut sources));
-            self.vertices.insert(vertices.id(), sources);
+        if let Some(known) = self.vertices.get(&vertices.id()) {
+            return known.clone();
         }
-        self.vertices[&vertices.id()].clone()
+        let mut sources = Default::default();
+        children(vertices, "input").for_each(|input| self.add_input(input, &mut sources));
+        self.vertices.entry(vertices.id()).or_insert(sources).clone()
     }
 
     fn add_input(&mut self, input: Element<'a>, sources: &mut [Option<Source>; 4]) {
         let slot = SEMANTICS.iter().position(|semantic| input.attribute("semantic") == Some(semantic));
         let source = input.attribute("source").and_then(|source| self.ids.find("source", source));
         if let Some((slot, source)) = slot.filter(|&slot| sources[slot].is_none()).zip(source) {
-            if !self.sources.contains_key(&source.id()) {
-                let read = self.source(source);
-                self.sources.insert(source.id(), read);
-            }
-            sources[slot].clone_from(&self.sources[&source.id()]);
+            let read = self.sources.get(&source.id()).cloned().unwrap_or_else(|| self.source(source));
+            self.sources.insert(source.id(), read.clone());
+            sources[slot] = read;
         }
     }
 
