@@ -143,6 +143,7 @@ impl RapierWorld {
     }
 
     /// How far a camera is from what it looks at, if there is such a thing.
+    #[cfg(feature = "export")]
     pub fn focus_distance(&self, body: BodyId) -> Option<f64> {
         let rig = self.cameras.rigs.get(&body)?;
         rig.settings.look_at.map(|_| rig.focus.at.distance(self.position(body)))
