@@ -177,6 +177,9 @@ impl Island {
             self.bodies.iter_mut().for_each(|body| body.is_supported = false);
             for entry in &mut self.pairs {
                 entry.is_iterative = false;
+                if let Some(rolling) = &mut entry.pair.rolling {
+                    rolling.applied = DVec3::ZERO;
+                }
                 entry.pair.points.iter_mut().for_each(|point| point.applied = DVec3::ZERO);
             }
         }

@@ -7,14 +7,14 @@ use glam::DVec3;
 
 use super::contact_rows::{PENALTY, directions};
 use super::island::{Island, RowPhase};
-use super::solver::{Jacobian, Row, SUBSTEPS};
+use super::solver::{Block, Jacobian, Row, SUBSTEPS};
 
 impl Island {
     /// Follows the block of a pair's points, which has just been ended.
     pub(super) fn push_rolling_rows(&mut self, index: usize, phase: RowPhase, h: f64) {
         let entry = &mut self.pairs[index];
         let pair = &mut *entry.pair;
-        let has_points = |block: &&super::solver::Block| block.is_contact && block.source == index;
+        let has_points = |block: &&Block| block.is_contact && block.source == index;
         let (Some(rolling), Some(points), Some(&last)) =
             (&mut pair.rolling, self.problem.blocks.last().filter(has_points), self.contact_rows.last())
         else {
@@ -59,7 +59,7 @@ impl Island {
             rolling.applied = impulse;
         } else if phase == RowPhase::Velocity {
             rolling.torque += (impulse - rolling.torque * h) / usual;
-            impulse -= std::mem::take(&mut rolling.applied);
+            impulse -= rolling.applied;
         }
         pair.load.moments = pair.load.moments.map(|moment| moment + impulse);
     }
