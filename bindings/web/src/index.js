@@ -3,6 +3,7 @@ export { init } from "./module.js";
 export { POSE_SIZE, Scene, examples } from "./scene.js";
 
 /** @typedef {import("./types.js").Body} Body */
+/** @typedef {import("./types.js").Camera} Camera */
 /** @typedef {import("./types.js").Example} Example */
 /** @typedef {import("./types.js").Input} Input */
 /** @typedef {import("./types.js").Limits} Limits */

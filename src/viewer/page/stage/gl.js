@@ -5,7 +5,7 @@ import { TEXTURE_UNIT } from "./textures.js";
 /** @import { Mesh } from "./mesh.js" */
 /** @import { Shader } from "./shaders.js" */
 
-/** @typedef {Record<string, number | ArrayLike<number>>} Uniforms Floats, vectors, and matrices by rows. */
+/** @typedef {Record<string, number | ArrayLike<number>>} Uniforms Floats, vectors, matrices by rows, and bits. */
 
 /** A vertex's attributes, with their locations and widths. An instance's lie between them. */
 const VERTEX_ATTRIBUTES = /** @type {const} */ ([["positions", 0, 3], ["normals", 1, 3], ["uvs", 7, 2], ["colors", 8, 3]]);
@@ -49,6 +49,7 @@ export class Program {
       const location = this.#locations.get(name);
       if (!location) continue;
       if (typeof value === "number") gl.uniform1f(location, value);
+      else if (value instanceof Uint32Array) gl.uniform4uiv(location, value);
       else if (value.length === 2) gl.uniform2fv(location, Array.from(value));
       else if (value.length === 3) gl.uniform3fv(location, Array.from(value));
       else gl.uniformMatrix4fv(location, true, Array.from(value));
