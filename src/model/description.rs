@@ -77,8 +77,8 @@ pub struct Link {
     pub origin: Transform,
     /// The joints between it and its parent, the one nearest the parent first. With none, it is welded on.
     pub joints: Range<usize>,
-    /// In its own frame. A link may be massless, but each joint moves some mass, and links that are welded
-    /// together and move have either no mass or a positive definite inertia.
+    /// In its own frame. A link may be massless, but each joint moves some mass. With a mass, the inertia is
+    /// positive definite.
     pub mass: MassProperties,
     pub geoms: Vec<Geom>,
     /// The fraction of its weight that is held up.

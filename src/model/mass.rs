@@ -15,8 +15,10 @@ pub const DENSITY: f64 = 1000.0;
 /// What stands in for a link with no shape: a ball of 1 cm radius, which weighs 4 g at that density.
 const TOKEN_RADIUS: f64 = 0.01;
 
-/// A principal moment is taken for zero below this fraction of the greatest.
-const NEGLIGIBLE: f64 = 1e-12;
+/// In metres. A smaller radius of gyration is an exporter's rounding of zero.
+const LEAST_GYRATION: f64 = 1e-6;
+/// In kg·m², and a little more than the least that a body may have.
+const LEAST_MOMENT: f64 = 1e-17;
 
 pub const MASS_GUESSED: Topic = Topic(
     "these links move but have no mass, so they get that of their shapes in water",
@@ -138,7 +140,11 @@ impl<'a> Scales<'a> {
         }
         let whole = MassProperties::sum(parts.into_iter());
         Ok(scaled(
-            if least_moment(&whole) > NEGLIGIBLE { whole } else { MassProperties::ball(TOKEN_RADIUS) },
+            if least_moment(&whole) > negligible_moment(&whole) {
+                whole
+            } else {
+                MassProperties::ball(TOKEN_RADIUS)
+            },
             DENSITY,
         ))
     }
@@ -151,10 +157,14 @@ pub fn too_many_triangles(place: &Place) -> super::Problem {
     )
 }
 
-/// As a fraction of the greatest.
 fn least_moment(mass: &MassProperties) -> f64 {
-    let moments = mass.principal_axes().0;
-    moments.min_element() / moments.abs().max_element().max(f64::MIN_POSITIVE)
+    mass.principal_axes().0.min_element()
+}
+
+/// A principal moment below this counts as zero. The last term allows for the rounding of the greater ones.
+fn negligible_moment(mass: &MassProperties) -> f64 {
+    let greatest = mass.inertia.diagonal().abs().max_element();
+    (mass.mass * LEAST_GYRATION * LEAST_GYRATION).max(LEAST_MOMENT).max(1e-12 * greatest)
 }
 
 /// For each link, the first link of those that it is welded to. That is the world for a link that cannot move.
@@ -183,7 +193,7 @@ pub fn repair(model: &mut Model, scales: &mut Scales, warnings: &mut Warnings) -
         if link.mass.mass == 0.0 {
             link.mass = MassProperties::ZERO;
         } else {
-            if group != WORLD && least_moment(&link.mass) < -NEGLIGIBLE {
+            if group != WORLD && least_moment(&link.mass) < -negligible_moment(&link.mass) {
                 guess_inertia(link, scales, warnings)?;
             }
             carries_mass[index] = true;
@@ -195,13 +205,18 @@ pub fn repair(model: &mut Model, scales: &mut Scales, warnings: &mut Warnings) -
                 link.mass = scales.weigh(link)?;
                 warnings.add(MASS_GUESSED, quoted(&link.name), &link.place);
                 carries_mass[index] = true;
-            } else if least_moment(&whole) <= NEGLIGIBLE {
+            } else if least_moment(&whole) <= negligible_moment(&whole) {
                 for (member, _) in &parts[group] {
                     guess_inertia(&mut links[*member], scales, warnings)?;
                 }
             }
         }
         carries_mass[links[index].parent] |= carries_mass[index];
+    }
+    // A point mass may be welded to a sound link, but it is a body of its own, and needs some inertia.
+    for link in links.iter_mut().filter(|link| link.mass.mass > 0.0) {
+        let shortfall = negligible_moment(&link.mass) - least_moment(&link.mass);
+        link.mass.inertia += DMat3::IDENTITY * shortfall.max(0.0);
     }
     Ok(())
 }

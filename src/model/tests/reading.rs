@@ -96,6 +96,15 @@ fn a_missing_mass_or_an_impossible_inertia_comes_from_the_shapes() {
 }
 
 #[test]
+fn a_point_mass_on_a_sound_link_is_kept_with_next_to_no_inertia() {
+    let point = "<link name='b'><inertial><mass value='2'/></inertial></link>";
+    let model = load(robot(&[&link("a"), point, &joint("a", "b", "").replace("revolute", "fixed")].concat()))
+        .unwrap();
+    let moments = model.links[2].mass.inertia.diagonal();
+    assert!(moments.min_element() > 0.0 && moments.max_element() < 1e-11 && model.warnings.is_empty());
+}
+
+#[test]
 fn a_keyframe_may_stop_short_and_skips_actuators_that_are_left_out() {
     let sections = "<actuator><muscle joint='a'/><motor joint='a'/></actuator>
         <keyframe><key qpos='0.5' ctrl='1 2'/><key name='long' qpos='1 2 3'/></keyframe>";
