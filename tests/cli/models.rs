@@ -26,28 +26,38 @@ fn last(folder: &Folder, args: &[&str], expr: &str) -> f64 {
 fn an_arm_is_fixed_and_has_a_param_for_each_joint_within_its_limits() {
     let folder = Folder::with(&[("arm.urdf", ARM)]);
     let script = script_of(&folder, "arm.urdf");
-    assert!(script.contains(":fixed true") && script.contains("(param elbow 0rad :range [-3.1rad 3.1rad])"));
+    assert!(
+        script.contains("(param fixed true") && script.contains("(param elbow 0rad :range [-3.1rad 3.1rad])")
+    );
     let reach = last(&folder, &["arm.urdf", "--set", "shoulder=30deg"], r#"x=(x (position "arm/tip"))"#);
     assert!((reach - 0.5).abs() < 1e-3, "{reach}");
     folder.run(&["run", "arm.urdf", "--set", "shoulder=3rad"]).ends(1, &["outside its range"]);
 }
 
-#[test]
-fn what_stands_on_legs_is_free_and_on_the_floor() {
-    let leg = |name: &str, x: f64| {
+/// Hips, with the first few of three legs that reach 1.5 m below them.
+fn walker(legs: usize) -> String {
+    let link = |name: &str| {
         format!(
-            r#"<link name="{name}"><inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial>
-                 <collision><geometry><box size="0.5 0.5 1"/></geometry></collision></link>
-               <joint name="{name}" type="continuous"><parent link="hips"/><child link="{name}"/><origin xyz="{x} 0 -1"/></joint>"#
+            r#"<link name="{name}"><collision><geometry><box size="0.5 0.5 1"/></geometry></collision>
+                 <inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial>
+               </link>"#
         )
     };
-    let legs =
-        format!(r#"<robot name="legs"><link name="hips"/>{}{}</robot>"#, leg("a", -1.0), leg("b", 1.0));
-    let legs =
-        legs.replace(r#"<link name="hips"/>"#, &leg("hips", 0.0).split("<joint").take(1).collect::<String>());
-    let folder = Folder::with(&[("legs.urdf", &legs), ("planar.xml", PLANAR)]);
-    assert!(!script_of(&folder, "legs.urdf").contains(":fixed"));
-    assert!((last(&folder, &["legs.urdf"], r#"y=(height "legs/hips")"#) - 1.5).abs() < 1e-3);
+    let leg = |(name, at): &(&str, &str)| {
+        let ends = format!(r#"<parent link="hips"/><child link="{name}"/><origin xyz="{at} -1"/>"#);
+        format!(r#"{}<joint name="{name}" type="continuous">{ends}</joint>"#, link(name))
+    };
+    let legs: String = [("a", "1 0"), ("b", "-1 1"), ("c", "-1 -1")][..legs].iter().map(leg).collect();
+    format!(r#"<robot name="walker">{}{legs}</robot>"#, link("hips"))
+}
+
+#[test]
+fn what_stands_by_itself_is_free_and_on_the_floor() {
+    let folder =
+        Folder::with(&[("three.urdf", &walker(3)), ("two.urdf", &walker(2)), ("planar.xml", PLANAR)]);
+    assert!(script_of(&folder, "three.urdf").contains("(param fixed false"));
+    assert!((last(&folder, &["three.urdf"], r#"y=(height "three/hips")"#) - 1.5).abs() < 1e-3);
+    assert!(script_of(&folder, "two.urdf").contains("(param fixed true"));
     assert!(!script_of(&folder, "planar.xml").contains("(ground)"));
 }
 

@@ -91,11 +91,11 @@ def test_the_hopper_is_observed_and_rewarded_as_in_gymnasium(example: dict[str, 
     env = example["hopper"]()
     first, _ = env.reset(seed=0)
     np.testing.assert_allclose(first[:5], [1.25, 0, 0, 0, 0], atol=0.006)
-    for _ in range(10):
+    for _ in range(8):
         before = env.scene().eval('(travel "Hopper/rootx")')
         observation, reward, terminated, _, _ = env.step([-0.2, -0.2, 0.2])
-    # MuJoCo's angles after these 80 ms.
-    np.testing.assert_allclose(observation[2:5] - first[2:5], [-0.107, -0.102, 0.119], atol=0.005)
+    # MuJoCo's angles after these 64 ms, which end before the foot lands.
+    np.testing.assert_allclose(observation[2:5] - first[2:5], [-0.0685, -0.0655, 0.0767], atol=0.002)
     pace = (env.scene().eval('(travel "Hopper/rootx")') - before) / 0.008
     assert (observation.shape, reward, terminated) == ((11,), pytest.approx(pace + 1 - 0.001 * 0.12), False)
     while not terminated:

@@ -21,6 +21,7 @@
  * @property {string} message
  * @property {string | null} hint
  * @property {Place | null} place
+ * @property {{file: string, line: number}} [elsewhere] Its place in a file that the page does not have, such as a model.
  */
 
 /**

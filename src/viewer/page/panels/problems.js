@@ -33,11 +33,15 @@ export class Banners {
     const shown = (errors.length > 0 ? errors : open).slice(0, MAX_BANNERS);
     const unseen = open.filter((problem) => !shown.includes(problem));
     const banners = shown.map((problem) => {
-      const { place, severity } = problem;
+      const { place, severity, elsewhere } = problem;
       const banner = make("p", { className: `notice ${severity}` }, ...explain(problem));
       if (place) {
         const onclick = () => this.#reveal(place);
         banner.prepend(make("button", { className: "link", onclick }, `${baseName(place.source.name)}:${place.line}`));
+      } else if (elsewhere) {
+        banner.prepend(make("span", { className: "place" }, `${baseName(elsewhere.file)}:${elsewhere.line}`));
+        // Most models have a few long warnings, which would hide the model itself.
+        if (severity === "warning") Object.assign(banner, { tabIndex: 0, className: `${banner.className} brief` });
       }
       // The last banner also counts the problems that got no banner.
       const others = problem === shown.at(-1) ? unseen : [];

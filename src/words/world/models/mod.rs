@@ -48,6 +48,9 @@ struct ModelOptions<'a> {
     /// Of the whole. By default at rest.
     #[arg(ANGULAR_SPEED, in_world)]
     angular_velocity: Option<Arg<'a>>,
+    /// Whether to warn of what is left out of the file. By default `true`.
+    #[arg(or = true)]
+    warn: bool,
     parts: PartOptions,
 }
 
@@ -162,7 +165,9 @@ fn model(cx: &mut Cx, call: &Args, name: NewName, file: Arg, options: ModelOptio
     let twist = Twist::read(cx, &blueprint)?;
     let mut assembly = Assembly { call, blueprint: &blueprint, pose: &pose, twist, remarks: &mut remarks };
     let handle = assembly.run(cx, &name, plan, record)?;
-    remarks.report(cx, call);
+    if options.warn {
+        remarks.report(cx, call);
+    }
     Ok(handle)
 }
 

@@ -4,6 +4,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use super::Blueprint;
 use super::files::{ModelFiles, Remarks};
+use crate::lang::compile::is_absolute;
 use crate::model::{FilePath, Form, Format, Geom, MeshSource, Transform};
 use crate::physics::{ContactMask, Geometry, Material, MeshFile, Role};
 use crate::words::prelude::*;
@@ -14,6 +15,7 @@ use crate::words::world::shapes::pay_for_parts;
 const Y_TO_Z: DQuat = DQuat::from_xyzw(FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
 /// The thinnest that the physics takes, in metres. Files use zero for a sheet.
 const MIN_SIZE: f64 = 2e-5;
+const REST_IS_READ: &str = "the rest of the mesh is read";
 
 /// Makes the shapes of one link.
 pub struct ShapeMaker<'m, 'c, 'a> {
@@ -98,14 +100,22 @@ impl ShapeMaker<'_, '_, '_> {
             MeshSource::File(FilePath { path, place }) => {
                 let read = self.files.mesh_file(path, has_look && role != Role::Collision);
                 let (file, warnings) = read.map_err(|fault| self.remarks.locate(fault, place))?;
-                warnings.into_iter().for_each(|warning| self.remarks.add(Fault::new(warning), place));
+                for warning in warnings {
+                    self.remarks.warn(
+                        place,
+                        format!("in this mesh, {}", without_folders(&warning)),
+                        REST_IS_READ,
+                    );
+                }
                 file
             }
         };
         if let Some(FilePath { path, place }) = texture {
             match with_texture(self.files.cx, &file, path) {
                 Ok(textured) => file = textured,
-                Err(fault) if fault.can_be_caught() => self.remarks.add(fault, place),
+                Err(fault) if fault.can_be_caught() => {
+                    self.remarks.warn(place, without_folders(&fault.message), REST_IS_READ)
+                }
                 Err(limit) => return Err(limit),
             }
         }
@@ -129,4 +139,11 @@ impl ShapeMaker<'_, '_, '_> {
             opacity: color.map(|color| color.w).filter(|opacity| *opacity < 1.0),
         }
     }
+}
+
+/// A warning's place shows the path as it was written, so a message needs only the names of files.
+fn without_folders(message: &str) -> String {
+    let name =
+        |part| if is_absolute(part) { str::rsplit(part, ['/', '\\']).next().unwrap_or(part) } else { part };
+    message.split('`').map(name).collect::<Vec<_>>().join("`")
 }

@@ -3,11 +3,14 @@
 //! The model is first built in a scene of its own, to be measured. Its names reach the script only as string
 //! literals, or reduced to letters and digits.
 
+mod stance;
+
 use std::f64::consts::{PI, TAU};
 
+use self::stance::Stance;
 use super::Value;
 use super::prelude::*;
-use crate::physics::{Axis, BodyKind, CoupledSum, CouplingLaw, Geometry, JointKind, RapierWorld, ShaftRef};
+use crate::physics::{Axis, BodyKind, CoupledSum, CouplingLaw, Geometry, RapierWorld, ShaftRef, Shape};
 use crate::scene::models::Model;
 use crate::words::model_file_stem;
 
@@ -46,9 +49,9 @@ fn quoted(text: &str) -> String {
     Value::String(text.into()).to_string()
 }
 
-/// To a millionth, with no sign on a zero.
+/// To four decimals, with no sign on a zero.
 fn rounded(number: f64) -> f64 {
-    (number * 1e6).round() / 1e6 + 0.0
+    (number * 1e4).round() / 1e4 + 0.0
 }
 
 struct Exhibit<'a> {
@@ -65,80 +68,36 @@ impl Exhibit<'_> {
     /// `call` is that of `model`, without its options and its closing bracket.
     fn script(&self, call: &str) -> String {
         let (world, bodies) = (self.world(), &self.model.bodies);
-        let mut lines = Vec::new();
+        let (mut lines, mut call, mut taken) = (Vec::new(), call.to_owned(), BTreeSet::new());
         if let Some(gravity) = self.model.gravity.filter(|gravity| *gravity != RapierWorld::GRAVITY) {
             let [x, y, z] = gravity.to_array().map(rounded);
             lines.push(format!("(scene :gravity [{x} {y} {z}])"));
         }
 
-        let bounds =
-            || bodies.iter().flat_map(|&body| world.shape_bounds(body).map(move |bounds| (body, bounds)));
-        let lowest = bounds().min_by(|a, b| a.1[0].y.total_cmp(&b.1[0].y));
-        let corners =
-            bounds().flat_map(|(_, corners)| corners).chain(bodies.iter().map(|&body| world.position(body)));
-        let (low, high) =
-            corners.fold((DVec3::MAX, DVec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
-        let size = if bodies.is_empty() { 1.0 } else { low.distance(high).max(0.1) };
-
-        let base = self.base();
-        let is_free = base.first().is_some_and(|&root| world.kind(root) == BodyKind::Dynamic);
-        let stands_on_base = lowest.is_none_or(|(body, _)| base.contains(&body));
-        let has_limb =
-            |&&joint: &&JointId| world.joint_settings(joint).other.is_some_and(|other| base.contains(&other));
-        let moving =
-            world.joints().into_iter().filter(|&joint| world.joint_settings(joint).kind != JointKind::Weld);
-        let limbs = moving.collect::<Vec<_>>().iter().filter(has_limb).count();
-        // URDF does not say what is bolted down. A robot that stands on its legs or wheels is not, and nor is a prop.
-        let is_urdf = bodies
-            .iter()
-            .all(|&body| world.settings(body).link.as_ref().is_some_and(|link| !link.takes_greater_friction));
-        let is_fixed = is_urdf && is_free && (lowest.is_none() || limbs == 1 || limbs > 1 && stands_on_base);
-        let mut options = if is_fixed { " :fixed true".to_owned() } else { String::new() };
-
-        let is_plane =
-            |&body: &BodyId| world.shapes(body).iter().any(|shape| *shape.geometry() == Geometry::Plane);
-        if !bodies.iter().any(is_plane) {
-            let is_hanging = (is_fixed || !is_free) && !stands_on_base;
-            let lift = rounded(
-                if is_hanging { size / 2.0 } else { 0.0 }
-                    - if bodies.is_empty() { 0.0 } else { lowest.map_or(low.y, |(_, [low, _])| low.y) },
-            );
-            options.extend((lift != 0.0).then(|| format!(" :at [0 {lift} 0]")));
+        let stance = Stance::of(world, bodies);
+        if let Some(stands) = stance.stands {
+            lines.push(format!("(param fixed {} :doc \"Whether its base is held in place.\")", !stands));
+            call += " :fixed fixed";
+            taken.insert("fixed".into());
+        }
+        let is_plane = |shape: &Shape| *shape.geometry() == Geometry::Plane;
+        if !bodies.iter().any(|&body| world.shapes(body).iter().any(is_plane)) {
+            let lift = ((stance.clearance - stance.bottom) * 1e3).round() / 1e3;
+            call.extend((lift != 0.0).then(|| format!(" :at [0 {lift} 0]")));
             lines.push("(ground)".into());
         }
-        lines.push(format!("{call}{options})"));
+        lines.push(format!("{call})"));
         if !self.runtime.scene.actuators().is_unused() {
             lines.push("(doseq [each (actuators)] (actuator-off each))".into());
         }
 
-        let mass: f64 = bodies
-            .iter()
-            .filter(|&&body| world.kind(body) == BodyKind::Dynamic)
-            .map(|&body| world.mass(body).unwrap_or(0.0))
-            .sum();
+        let moving = bodies.iter().filter(|&&body| world.kind(body) == BodyKind::Dynamic);
+        let mass: f64 = moving.map(|&body| world.mass(body).unwrap_or(0.0)).sum();
         let force = STRENGTH * mass * RapierWorld::GRAVITY.length();
-        let mut taken = BTreeSet::new();
         for &joint in self.model.joints.iter().filter(|&&joint| !self.follows(joint)) {
-            lines.extend(self.slider(joint, [force, force * size], &mut taken));
+            lines.extend(self.slider(joint, [force, force * stance.size], &mut taken));
         }
         lines.join("\n") + "\n"
-    }
-
-    /// The first link, if it is free or fixed, and those that are welded to it.
-    fn base(&self) -> Vec<BodyId> {
-        let (world, mut base) = (self.world(), Vec::new());
-        for &body in &self.model.bodies {
-            let mut joints = world.joints_of(body).iter().map(|&joint| world.joint_settings(joint));
-            let is_base = match joints.find(|joint| joint.body == body) {
-                _ if world.kind(body) == BodyKind::Fixed => true,
-                Some(joint) => {
-                    joint.kind == JointKind::Weld && joint.other.is_some_and(|other| base.contains(&other))
-                }
-                None => base.is_empty(),
-            };
-            base.extend(is_base.then_some(body));
-        }
-        base
     }
 
     /// Whether a joint mimics others, or is held still.
