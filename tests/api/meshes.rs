@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use jounce::{Geometry, MotionRuntime, Shape, Take};
 use serde_json::{Value as Json, json};
 
-use crate::support::{assert_near, shown};
+use super::support::{assert_near, shown};
 
 const IMAGE: &str = "four colours.png";
 
