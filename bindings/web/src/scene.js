@@ -3,7 +3,7 @@ import { bytes, checkOptions, copied, namedValues, plain, sandboxOf, text, whole
 import { JounceError } from "./error.js";
 import { init } from "./module.js";
 
-/** @import { Body, Example, Input, Problem, Report, SceneOptions } from "./types.js" */
+/** @import { Body, Camera, Example, Input, Problem, Report, SceneOptions } from "./types.js" */
 
 /** The numbers in a pose: x, y and z, and then a quaternion's x, y, z and w. */
 export const POSE_SIZE = 7;
@@ -171,6 +171,14 @@ export class Scene {
    */
   bodies() {
     return this.#live.bodies();
+  }
+
+  /**
+   * The camera to look through, if the script has made one.
+   * @returns {Camera | null}
+   */
+  camera() {
+    return this.#live.camera();
   }
 
   /** Frees the scene's memory now, and not when it is garbage collected. */
