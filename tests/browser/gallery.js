@@ -7,12 +7,14 @@ import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { jounce, launch, root } from "./support.js";
 
-/** The telling moment of each scene, in seconds. `readme` is the script that opens the README. */
+/** The telling moment of each scene, in seconds. */
 const MOMENTS = {
   arena: 2.9,
   arm: 5.3,
+  car: 5,
   "cart-pole": 0.3,
   character: 4.4,
+  clock: 8.4,
   collision: 1.7,
   damping: 1.6,
   destruction: 1.9,
@@ -25,9 +27,9 @@ const MOMENTS = {
   mass: 1.2,
   mill: 4.2,
   platformer: 11.1,
+  "product-shot": 4.8,
   quadcopter: 5.6,
   ragdoll: 0.9,
-  readme: 1.45,
   restitution: 1.05,
   rocket: 0.45,
   "rope-cloth": 1.9,
@@ -44,15 +46,17 @@ const INPUTS = { arena: "arena/battle.csv", platformer: "platformer/win.csv" };
 
 /** Exports a scene into a folder, and gives the page's URL. */
 function exported(name, folder) {
-  let script = join(root, "examples", `${name}.jnc`);
-  if (name === "readme") {
-    script = join(folder, "readme.jnc");
-    writeFileSync(script, readFileSync(join(root, "README.md"), "utf8").match(/```clojure\n(.*?)```/s)[1]);
-  }
+  const script = join(root, "examples", `${name}.jnc`);
   const html = join(folder, `${name}.html`);
   const inputs = name in INPUTS ? ["--inputs", join(root, "tests/cli/files", INPUTS[name]), "--for", `${MOMENTS[name] + 1}s`] : [];
   jounce(["run", script, "--html", html, ...inputs]);
   return pathToFileURL(html).href;
+}
+
+/** Films the script that opens the README. */
+function filmReadme(path) {
+  const input = readFileSync(join(root, "README.md"), "utf8").match(/```clojure\n(.*?)```/s)[1];
+  jounce(["run", "-", "--for", "3s", "--video", path, "--size", "800x320", "--fps", "50"], { input });
 }
 
 /** Runs in the page: gives the stage at a time as WebP in base 64. */
@@ -81,10 +85,14 @@ try {
   // The page's own playback would only compete for the processor.
   await page.addInitScript(() => (window.requestAnimationFrame = () => 0));
   for (const name of names) {
+    if (name === "readme") {
+      filmReadme(join(gallery, "readme.gif"));
+      continue;
+    }
     assert(name in MOMENTS, `${name} has no moment in MOMENTS`);
     await page.goto(exported(name, folder));
     await page.waitForFunction(() => window.jounce, null, { polling: 50 });
-    const size = name === "readme" ? { width: 720, height: 280 } : { width: 480, height: 300 };
+    const size = { width: 480, height: 300 };
     const picture = await page.evaluate(photograph, { time: MOMENTS[name], ...size });
     assert.deepEqual(errors, [], name);
     writeFileSync(join(gallery, `${name}.webp`), picture, "base64");
