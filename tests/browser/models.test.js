@@ -22,6 +22,7 @@ test("a slider moves its joint from where it is, and a save of the model is take
   assertNear(await position(page, "arm/tip"), [Math.sin(1), 0.2 + Math.cos(1), 0], 1e-3);
 
   save(ARM.replaceAll("3.1", "2.5"));
+  await page.getByRole("button", { name: "Play", exact: true }).click();
   await page.locator('input[aria-label="elbow"][max="2.5"]').waitFor();
   assert.equal(await enter(page, '(round (angle "arm/shoulder"))'), "1");
 });

@@ -103,6 +103,7 @@ impl RapierWorld {
         }
         let mut moves = std::mem::take(&mut self.moves);
         moves.retain(|&body, _| self.contains(body));
+        self.carry_fixed_links(&mut moves);
         let mut seen: IndexSet<BodyId, FxBuildHasher> = moves.keys().copied().collect();
         let mut followers = IndexSet::<BodyId, FxBuildHasher>::default();
         for (&leader, before) in &moves {
@@ -127,6 +128,19 @@ impl RapierWorld {
         }
         let next = |body| self.rigid_neighbours(body).flatten().filter(|other| followers.contains(other));
         for (body, leader) in breadth_first(moves.keys().copied(), next).into_iter().skip(moves.len()) {
+            self.carry(body, &moves[&leader], &self.state(leader).motion.clone());
+        }
+    }
+
+    /// A model's fixed base may be several links that are welded together. Those that follow join the `moves`.
+    fn carry_fixed_links(&mut self, moves: &mut Teleports) {
+        let follows = |leader: BodyId, body: BodyId| {
+            let is_fellow = self.settings(leader).fellow_links(self.settings(body)).is_some();
+            is_fellow && self.state(leader).is_fixed() && self.state(body).is_fixed()
+        };
+        let next = |body| self.rigid_neighbours(body).flatten().filter(move |&other| follows(body, other));
+        for (body, leader) in breadth_first(moves.keys().copied(), next).into_iter().skip(moves.len()) {
+            moves.insert(body, self.state(body).motion);
             self.carry(body, &moves[&leader], &self.state(leader).motion.clone());
         }
     }

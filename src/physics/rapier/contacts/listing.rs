@@ -55,7 +55,10 @@ impl RapierWorld {
     }
 
     /// Each part of a body with each part of another that is near it, and that other body.
-    fn parts_around(&self, body: BodyId) -> impl Iterator<Item = (BodyId, [u32; 2])> {
+    pub(in crate::physics::rapier) fn parts_around(
+        &self,
+        body: BodyId,
+    ) -> impl Iterator<Item = (BodyId, [u32; 2])> {
         self.broad_phase.parts_of(body).iter().flat_map(move |&own| {
             let bounds = self.broad_phase.part(own).bounds.loosened(REACH as f32);
             let near = self.broad_phase.parts_near(move |other| other.intersects(&bounds));

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, JointId, JointKind, JointSettings, LinkFilter, MassSpec};
+use crate::physics::{BodyId, JointId, JointKind, JointSettings, MassSpec};
 
 /// Bodies that are deeper in each other than this, in metres, overlap.
 const OVERLAP: f64 = 1e-4;
@@ -63,12 +63,10 @@ impl RapierWorld {
         joints.filter(|joint| joint.settings.kind.anchor().is_none()).map(move |joint| joint.across(body))
     }
 
-    /// The other body of a joint, unless that is the world or both are links of a model with no self-collision.
+    /// The other body of a joint, unless that is the world or both are links of one model. A model's overlaps are
+    /// found all at once, by [`Self::allow_overlaps_among`].
     fn other_to_pass(&self, joint: &JointSettings) -> Option<BodyId> {
-        joint.other.filter(|&other| {
-            let links = self.settings(joint.body).fellow_links(self.settings(other));
-            !links.is_some_and(|links| links.iter().all(|link| link.cluster == LinkFilter::INERT))
-        })
+        joint.other.filter(|&other| self.settings(joint.body).fellow_links(self.settings(other)).is_none())
     }
 
     /// The cost of adding this joint: how many joints and pairs of bodies must be visited.
@@ -89,13 +87,49 @@ impl RapierWorld {
         for far in self.mechanism_of(other).into_keys() {
             for &near in near_side.keys() {
                 // The joint's own setting decides for the two that it joins.
-                if (near, far) != (joint.body, other) && self.nearer_than(near, far, -OVERLAP) {
-                    let depth = self.depth_to_allow(near, far);
-                    self.body_mut(near).overlaps.push((far, depth));
-                    self.body_mut(far).overlaps.push((near, depth));
-                    self.refilter(near);
+                if (near, far) != (joint.body, other) {
+                    self.allow_any_overlap(near, far);
                 }
             }
+        }
+    }
+
+    /// The same for all the mechanisms of these bodies, by way of the broad phase. `pay` is asked before each pair of
+    /// shapes is looked at, and may stop it.
+    pub fn allow_overlaps_among<E>(
+        &mut self,
+        bodies: &[BodyId],
+        mut pay: impl FnMut() -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut roots = Reached::default();
+        for &body in bodies {
+            if !roots.contains_key(&body) {
+                roots.extend(self.mechanism_of(body));
+            }
+        }
+        self.broad_phase.update_tree();
+        for &body in bodies {
+            let mut near = Vec::new();
+            for (other, _) in self.parts_around(body) {
+                pay()?;
+                near.extend((body < other && roots.get(&other) == roots.get(&body)).then_some(other));
+            }
+            near.sort_unstable();
+            near.dedup();
+            near.retain(|&other| {
+                self.may_collide(body, other) && self.body(body).allowed_overlap(other) == 0.0
+            });
+            near.into_iter().for_each(|other| self.allow_any_overlap(body, other));
+        }
+        Ok(())
+    }
+
+    fn allow_any_overlap(&mut self, a: BodyId, b: BodyId) {
+        if self.nearer_than(a, b, -OVERLAP) {
+            let depth = self.depth_to_allow(a, b);
+            self.body_mut(a).overlaps.push((b, depth));
+            self.body_mut(b).overlaps.push((a, depth));
+            self.refilter(a);
         }
     }
 

@@ -25,6 +25,8 @@ use crate::words::world::poses::place_model;
 
 /// The instructions that a site or an actuator counts for.
 const WORK_PER_PART: usize = 500;
+/// The same for two shapes that may overlap.
+const WORK_PER_PAIR: usize = 50;
 
 /// Bodies are given by their indices in it.
 #[derive(Default)]
@@ -116,12 +118,20 @@ pub struct Assembly<'m, 'a> {
 impl Assembly<'_, '_> {
     /// `record` is what the scene keeps of the model, so far without its parts.
     pub fn run(&mut self, cx: &mut Cx, name: &NewName, plan: Plan, mut record: Model) -> Result<Value> {
+        // A model that is replaced at the prompt must not be lost to a mistake in its successor.
+        let replaces = cx.origin(self.call).replaces && cx.scene.models().find(self.blueprint.name).is_some();
+        let before = replaces.then(|| (cx.world.own.clone(), cx.scene.clone()));
         let key = self.claim(cx, name)?;
         let outcome = self.build(cx, plan, &mut record);
         if let Some(entry) = cx.scene.models_mut().get_mut(key) {
             entry.item = record;
         }
-        outcome.inspect_err(|_| cx.remove(Thing::Model(key)))?;
+        outcome.inspect_err(|_| {
+            cx.remove(Thing::Model(key));
+            if let Some(before) = before {
+                (*cx.world.own, *cx.scene) = before;
+            }
+        })?;
         Ok(cx.handle(Thing::Model(key)))
     }
 
@@ -184,6 +194,10 @@ impl Assembly<'_, '_> {
                 let velocity = twist.velocity_at(cx.world.center_of_mass(body));
                 cx.world.own.set_velocities(body, velocity, twist.spin);
             }
+        }
+        if self.blueprint.collides_with_itself() {
+            let meter = &cx.heap.meter;
+            cx.world.own.allow_overlaps_among(&record.bodies, || meter.charge(WORK_PER_PAIR))?;
         }
         let origin = cx.origin(self.call);
         for definition in plan.actuators {

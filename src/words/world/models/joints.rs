@@ -72,7 +72,7 @@ fn join_to_parent(
     let (link, frame) = (&blueprint.model.links[index], blueprint.frames[index]);
     let Some(own) = plan.body_of_link[index] else { return };
     let mut other = plan.mover_of(link.parent);
-    if link.joints.is_empty() && plan.bodies[own].spec.settings.kind == BodyKind::Dynamic {
+    if link.joints.is_empty() && other.is_some() && !link.is_mocap {
         let (place, kind, at) = (link.place.clone(), JointKind::Weld, frame.at);
         plan.joints.push(PlannedJoint {
             name: None,

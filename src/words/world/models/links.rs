@@ -93,7 +93,7 @@ pub fn plan(
         let (shapes, masks) =
             ShapeMaker { blueprint, files, remarks, within, is_static, draws_colliders }.make(&link.geoms)?;
         // Links that are not to collide count as one cluster, which still stands on the floor of its own file.
-        let is_apart = !options.self_collide.unwrap_or(is_mjcf) && !(is_mjcf && cluster == WORLD);
+        let is_apart = !(blueprint.collides_with_itself() || is_mjcf && cluster == WORLD);
         let parent = clusters[model.links[cluster].parent];
         excluded.sort_unstable();
         let filter = LinkFilter {

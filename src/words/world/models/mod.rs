@@ -15,7 +15,7 @@ use self::assembly::{Assembly, Plan, Twist};
 use self::files::{ModelFiles, Remarks};
 use self::pose::StartingPose;
 use super::body_options::{color, group_name};
-use crate::model::{Model, Place, Transform};
+use crate::model::{Format, Model, Place, Transform};
 use crate::physics::{BodySettings, RapierWorld};
 use crate::scene;
 use crate::words::prelude::*;
@@ -126,6 +126,10 @@ struct Blueprint<'a> {
 }
 
 impl Blueprint<'_> {
+    fn collides_with_itself(&self) -> bool {
+        self.options.self_collide.unwrap_or(self.model.format == Format::Mjcf)
+    }
+
     /// The name in the scene of a part of the file.
     fn name_of(&self, part: &str) -> String {
         format!("{}/{part}", self.name)
