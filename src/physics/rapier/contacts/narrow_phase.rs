@@ -10,8 +10,8 @@ use rapier3d::parry::shape::{Shape, TrianglePseudoNormals};
 use rapier3d::prelude::Pose;
 
 use crate::physics::rapier::workarounds::{
-    add_closest_points, correct_normal, hull_on_plane, look_past_concave_edge, smooth_internal_edge,
-    two_sided_normals, with_small_shapes_enlarged,
+    add_closest_points, clip_wide_faces, correct_normal, hull_on_plane, look_past_concave_edge,
+    smooth_internal_edge, two_sided_normals, with_small_shapes_enlarged,
 };
 
 pub type Manifold = rapier3d::parry::query::ContactManifold<(), ()>;
@@ -148,6 +148,7 @@ fn collide_convex(pose: &Pose, pieces: [Convex; 2], range: f32, is_fast: bool, m
     with_small_shapes_enlarged(pose, pieces, range, manifold, |pose, pieces, range, manifold| {
         parry_manifold(pose, pieces, range, manifold);
         correct_normal(pose, pieces, range, manifold);
+        clip_wide_faces(pose, pieces, range, manifold);
     });
     if is_fast {
         add_closest_points(pose, shapes, range, manifold);

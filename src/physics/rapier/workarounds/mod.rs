@@ -14,6 +14,7 @@ pub mod parallel_rounds;
 mod small_bvh;
 mod small_shapes;
 pub mod triangle_ray;
+mod wide_faces;
 
 pub use self::closest_points::add_closest_points;
 pub use self::cloth_on_heightfield::ClothOnHeightfield;
@@ -25,6 +26,7 @@ pub use self::internal_edges::smooth_internal_edge;
 pub use self::kinematic_iterations::match_soft_iterations;
 pub use self::small_bvh::build_bvh;
 pub use self::small_shapes::with_small_shapes_enlarged;
+pub use self::wide_faces::clip_wide_faces;
 
 /// What Parry alone finds between two convex shapes.
 #[cfg(test)]
