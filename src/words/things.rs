@@ -397,9 +397,7 @@ fn remove_body(cx: &mut Cx, body: BodyId) {
 
 fn remove_model(cx: &mut Cx, model: Key) {
     let Some(entry) = cx.scene.models_mut().remove(model) else { return };
-    for part in entry.item.parts.into_iter().filter_map(|(kind, id)| Thing::from_key(kind, id)) {
-        cx.remove(part);
-    }
+    // A body takes all its joints at once, which splits a mechanism in far fewer searches than one by one.
     for body in entry.item.bodies {
         // During a reload, the model's next version may yet take a body over.
         let carryover = &mut cx.scene.form_effects_mut().carryover;
@@ -408,5 +406,8 @@ fn remove_model(cx: &mut Cx, model: Key) {
         } else {
             cx.remove(Thing::Body(body));
         }
+    }
+    for part in entry.item.parts.into_iter().filter_map(|(kind, id)| Thing::from_key(kind, id)) {
+        cx.remove(part);
     }
 }

@@ -89,7 +89,7 @@ fn a_take_holds_what_was_found_and_no_folder_of_its_maker() {
     let first = folder.run(&[&["run", file.to_str().unwrap(), "--save", "take.json"], &flags[..]].concat());
     let take = folder.read("take.json");
     let json: serde_json::Value = serde_json::from_str(&take).unwrap();
-    assert_eq!(Vec::from_iter(json["files"].as_object().unwrap().keys()).len(), 2);
+    assert_eq!(json["files"].as_object().unwrap().len(), 2);
     assert!(!take.contains(folder.0.path().file_name().unwrap().to_str().unwrap()));
     let replay = Folder::with(&[("take.json", &take)]).run(&["take.json", "--hash"]);
     assert_eq!(replay.ends(0, &[]).stdout.lines().last(), first.ends(0, &[]).stdout.lines().last());

@@ -78,7 +78,7 @@ impl Actuator {
             };
             (sum, share) = (sum + mean * segment.share(), share + segment.share());
         }
-        (share > 0.0).then(|| (sum / share, share))
+        (share > 0.0).then_some((sum / share, share))
     }
 
     pub(super) fn transmit(&mut self, context: &mut StepContext, general: &General) -> Result<(), Blocker> {

@@ -69,8 +69,8 @@ impl Exhibit<'_> {
     fn script(&self, call: &str) -> String {
         let (world, bodies) = (self.world(), &self.model.bodies);
         let (mut lines, mut call, mut taken) = (Vec::new(), call.to_owned(), BTreeSet::new());
-        if let Some(gravity) = self.model.gravity.filter(|gravity| *gravity != RapierWorld::GRAVITY) {
-            let [x, y, z] = gravity.to_array().map(rounded);
+        let gravity = self.model.gravity.map(|gravity| gravity.map(rounded));
+        if let Some(DVec3 { x, y, z }) = gravity.filter(|gravity| *gravity != RapierWorld::GRAVITY) {
             lines.push(format!("(scene :gravity [{x} {y} {z}])"));
         }
 

@@ -16,7 +16,7 @@ use self::files::{ModelFiles, Remarks};
 use self::pose::StartingPose;
 use super::body_options::{color, group_name};
 use crate::model::{Format, Model, Place, Transform};
-use crate::physics::{BodySettings, RapierWorld};
+use crate::physics::{Appearance, BodySettings, RapierWorld};
 use crate::scene;
 use crate::words::prelude::*;
 
@@ -96,12 +96,12 @@ struct PartOptions {
 
 impl PartOptions {
     fn settings(&self, name: &str) -> BodySettings {
-        let mut settings = BodySettings::default();
-        settings.friction = self.friction.unwrap_or(settings.friction);
-        settings.restitution = self.restitution.unwrap_or(settings.restitution);
-        settings.rolling_friction = self.rolling_friction.unwrap_or(settings.rolling_friction);
-        (settings.appearance.color, settings.appearance.opacity) = (self.color, self.opacity);
+        let plain = BodySettings::default();
         BodySettings {
+            friction: self.friction.unwrap_or(plain.friction),
+            restitution: self.restitution.unwrap_or(plain.restitution),
+            rolling_friction: self.rolling_friction.unwrap_or(plain.rolling_friction),
+            appearance: Appearance { color: self.color, opacity: self.opacity, ..plain.appearance },
             damping: self.damping,
             angular_damping: self.angular_damping,
             gravity_scale: self.gravity_scale,
@@ -111,7 +111,7 @@ impl PartOptions {
             hits: self.hits.clone(),
             group: self.group.clone().flatten(),
             tags: self.tags.iter().filter(|tag| *tag != name).cloned().chain([name.into()]).collect(),
-            ..settings
+            ..plain
         }
     }
 }
