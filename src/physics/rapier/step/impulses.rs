@@ -2,7 +2,8 @@
 //! They are taken as an impact on its whole mechanism. Any other body takes one alone, and its joints follow in the
 //! next step.
 
-use super::island::RowPhase;
+use super::island::{IslandBody, RowPhase};
+use super::islands::IslandSearch;
 use super::solver::add_scaled;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{BodyId, JointId, MassSpec, Screw};
@@ -35,5 +36,22 @@ impl RapierWorld {
             }
         }
         self.scratch.0 = Some(search);
+    }
+
+    /// Makes an island of a body and what joints link to it, with no contacts and no motors. The body is its first.
+    fn gather_mechanism(&mut self, search: &mut IslandSearch, body: BodyId) {
+        self.begin_pass(search);
+        self.searches += 1;
+        search.island.clear(1.0);
+        let mut next = self.admit(search, body);
+        while let Some(&IslandBody { id: body, is_dynamic, .. }) = search.island.bodies.get(next) {
+            if is_dynamic {
+                self.gather_joints(search, body, next);
+            }
+            next += 1;
+        }
+        self.gather_couplings(search);
+        search.island.joints.iter_mut().for_each(|joint| joint.motor = None);
+        search.island.prepare();
     }
 }

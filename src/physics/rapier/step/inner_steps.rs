@@ -42,6 +42,12 @@ impl Island {
         self.bodies.iter().any(|body| body.is_supported)
     }
 
+    /// Whether it is a free mechanism, which has to keep its energy through any number of cycles. One with a damped
+    /// rotor, which is how a model says that a joint has a geared motor, does not.
+    pub fn is_free_mechanism(&self) -> bool {
+        !self.joints.is_empty() && !self.is_in_contact() && !self.joints.iter().any(has_damped_rotor)
+    }
+
     /// The length of the next inner step, where `left` is the time to cross.
     pub(super) fn choose_inner_step(&mut self, left: f64, shapes: &BroadPhase) -> f64 {
         if !self.is_unconstrained() {
@@ -53,7 +59,7 @@ impl Island {
             self.needed_steps = self.needed_steps.max(needed);
             // Each change of length shifts the energy a little, so a free mechanism's go by doublings.
             let count = needed.max(self.inner_steps).ceil();
-            let is_free = !self.joints.is_empty() && !self.is_in_contact();
+            let is_free = self.is_free_mechanism();
             self.inner_steps = if is_free { f64::from((count as u32).next_power_of_two()) } else { count };
         }
         left / (left / self.usual_step() - 1e-6).ceil().max(1.0)
@@ -85,7 +91,7 @@ impl Island {
 
     /// The inner steps in a second that the turning of jointed bodies needs.
     fn turning_rate(&self) -> f64 {
-        let is_driven = self.joints.iter().any(|joint| joint.motor.is_some());
+        let is_driven = self.joints.iter().any(|joint| joint.motor.is_some() || has_damped_rotor(joint));
         let arm_turn =
             ARM_TURN[usize::from(self.is_in_contact())].max(if is_driven { DRIVEN_ARM_TURN } else { 0.0 });
         let mut rate: f64 = 0.0;
@@ -218,6 +224,10 @@ impl Island {
         }
         rate.sqrt()
     }
+}
+
+fn has_damped_rotor(joint: &IslandJoint) -> bool {
+    joint.armature > 0.0 && joint.spring.damping > 0.0
 }
 
 /// The square of how fast one of a joint's bodies turns the directions that it locks. `spin` is in the joint's frame.

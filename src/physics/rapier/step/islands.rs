@@ -71,7 +71,6 @@ struct BodyMark {
 
 impl RapierWorld {
     pub(super) fn solve_islands(&mut self, search: &mut IslandSearch, report: &mut StepReport) {
-        search.marks.resize(self.states.len(), BodyMark::default());
         search.near.clear();
         search.readings.clear();
         self.begin_pass(search);
@@ -184,24 +183,6 @@ impl RapierWorld {
         search.island.prepare();
     }
 
-    /// Makes an island of a body and what joints link to it, with no contacts and no motors. The body is its first.
-    pub(super) fn gather_mechanism(&mut self, search: &mut IslandSearch, body: BodyId) {
-        search.marks.resize(self.states.len(), BodyMark::default());
-        self.begin_pass(search);
-        self.searches += 1;
-        search.island.clear(1.0);
-        let mut next = self.admit(search, body);
-        while let Some(&IslandBody { id: body, is_dynamic, .. }) = search.island.bodies.get(next) {
-            if is_dynamic {
-                self.gather_joints(search, body, next);
-            }
-            next += 1;
-        }
-        self.gather_couplings(search);
-        search.island.joints.iter_mut().for_each(|joint| joint.motor = None);
-        search.island.prepare();
-    }
-
     /// Adds a body to the island, unless it is there already. Returns its index.
     pub(super) fn admit(&mut self, search: &mut IslandSearch, id: BodyId) -> usize {
         let (mark, island) = (&mut search.marks[id.index as usize], &mut search.island);
@@ -236,7 +217,7 @@ impl RapierWorld {
         LoadRamp { mean: state.load.ramp.mean + weight + self.fluid_forces.load_on(body), ..state.load.ramp }
     }
 
-    fn gather_joints(&mut self, search: &mut IslandSearch, body: BodyId, place: usize) {
+    pub(super) fn gather_joints(&mut self, search: &mut IslandSearch, body: BodyId, place: usize) {
         for (axis, motor) in self.drives.axis_motors(body) {
             let frames = [JointFrame { origin: DVec3::ZERO, rotation: turn_x_to(axis) }; 2];
             let mut joint = island_joint(None, [0, place], frames, Some(motor));
@@ -342,8 +323,7 @@ impl RapierWorld {
             true => self.may_sleep(body.id, &body.motion),
             false => !body.motion.is_moving(),
         }) && !island.pairs.iter().any(|entry| entry.pair.is_conveying());
-        let half_life =
-            if island.joints.is_empty() || island.is_in_contact() { HALF_LIFE } else { FREE_HALF_LIFE };
+        let half_life = if island.is_free_mechanism() { FREE_HALF_LIFE } else { HALF_LIFE };
         let remembered = 1.0 / (1.0 + self.dt / half_life);
         let tolerance = if island.bodies.len() <= LARGE_ISLAND { MAX_DRIFT } else { MAX_DRIFT_IF_LARGE };
         let is_constrained = !island.is_unconstrained();

@@ -9,6 +9,7 @@
 //! [`wide`].
 
 mod cholesky;
+mod friction_bounds;
 mod gauss_seidel;
 mod linearized;
 mod newton;

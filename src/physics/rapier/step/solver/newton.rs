@@ -9,6 +9,7 @@
 use glam::DVec2;
 
 use super::cholesky::{Blocks, Cholesky, add_outer, add_outer_lower};
+use super::friction_bounds::FrictionBounds;
 use super::linearized::{BoundState, Linearized, friction_penalty, friction_trial, set_friction};
 use super::wide::WideHessian;
 use super::{Block, ConstraintProblem, Row, Vec6, add_scaled, dot, rolling_bound};
@@ -37,6 +38,7 @@ pub struct Newton {
     is_listed: Vec<bool>,
 
     rows: Vec<Linearized>,
+    friction_bounds: FrictionBounds,
     step: Vec<Vec6>,
     previous: Vec<Vec6>,
     /// Whether a row has reached or left a bound since the factorisation.
@@ -109,6 +111,7 @@ impl Newton {
             vectors.clear();
             vectors.resize(problem.change.len(), Vec6::default());
         }
+        self.friction_bounds.reset(if problem.needs_newton { problem.rows.len() } else { 0 });
         self.is_stale = true;
         for update in 0..MAX_MULTIPLIER_UPDATES {
             self.cholesky.nodes().iter().for_each(|&body| self.previous[body] = problem.change[body]);
@@ -181,7 +184,8 @@ impl Newton {
                 linear.iter_mut().for_each(|linear| linear.residual += rate);
             }
             let stride = block.stride();
-            for (rows, linear) in rows.chunks_exact_mut(stride).zip(linear.chunks_exact_mut(stride)) {
+            let points = rows.chunks_exact_mut(stride).zip(linear.chunks_exact_mut(stride));
+            for (point, (rows, linear)) in points.enumerate() {
                 let (row, residual) = (&rows[0], linear[0].residual);
                 let error = residual + row.compliance * row.impulse;
                 let guess =
@@ -191,7 +195,9 @@ impl Newton {
                     if state == BoundState::WithinBounds { row.trial(residual) } else { row.clamp(guess) };
                 self.is_stale |= linear[0].set(impulse, row.stiffness(), state);
                 if stride == 3 {
-                    let bound = rolling.unwrap_or(block.friction * row.impulse.max(0.0));
+                    let (first, coulomb) =
+                        (block.rows.start + 3 * point, block.friction * row.impulse.max(0.0));
+                    let bound = rolling.unwrap_or_else(|| self.friction_bounds.next(first, coulomb));
                     let (rows, linear) = (&mut rows[1..], &mut linear[1..]);
                     rows[0].bounds[1] = bound;
                     let (penalty, slip) =
