@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use roxmltree::NodeId;
 use rustc_hash::FxHashMap;
 
-use super::xml::{Element, Ids, at, children, descend, floats, tag, text};
+use super::xml::{Element, Ids, at, bounded, children, descend, floats, tag, text};
 use crate::physics::mesh::Vertices;
 use crate::physics::mesh::file::builder::{Builder, Piece, Vertex, VertexKey};
 use crate::physics::mesh::file::polygon::{Topology, triangulate};
@@ -61,7 +61,7 @@ pub(super) fn read<'a>(
                     count += more;
                     builder.check_room(count)
                 })?;
-                pieces.push((element.attribute("material").unwrap_or_default(), piece));
+                pieces.push((element.attribute("material").map_or("", bounded), piece));
             }
             _ => {}
         }
@@ -106,23 +106,21 @@ impl<'a, 'b> Sources<'a, 'b> {
     }
 
     fn vertices(&mut self, vertices: Element<'a>) -> [Option<Source>; 4] {
-        if !self.vertices.contains_key(&vertices.id()) {
-            let mut sources = Default::default();
-            children(vertices, "input").for_each(|input| self.add_input(input, &mut sources));
-            self.vertices.insert(vertices.id(), sources);
+        if let Some(known) = self.vertices.get(&vertices.id()) {
+            return known.clone();
         }
-        self.vertices[&vertices.id()].clone()
+        let mut sources = Default::default();
+        children(vertices, "input").for_each(|input| self.add_input(input, &mut sources));
+        self.vertices.entry(vertices.id()).or_insert(sources).clone()
     }
 
     fn add_input(&mut self, input: Element<'a>, sources: &mut [Option<Source>; 4]) {
         let slot = SEMANTICS.iter().position(|semantic| input.attribute("semantic") == Some(semantic));
         let source = input.attribute("source").and_then(|source| self.ids.find("source", source));
         if let Some((slot, source)) = slot.filter(|&slot| sources[slot].is_none()).zip(source) {
-            if !self.sources.contains_key(&source.id()) {
-                let read = self.source(source);
-                self.sources.insert(source.id(), read);
-            }
-            sources[slot].clone_from(&self.sources[&source.id()]);
+            let read = self.sources.get(&source.id()).cloned().unwrap_or_else(|| self.source(source));
+            self.sources.insert(source.id(), read.clone());
+            sources[slot] = read;
         }
     }
 
@@ -175,6 +173,10 @@ impl Inputs {
             } else {
                 let positions = corners.iter().map(|&key| vertex(key).map(|vertex| vertex.position));
                 triangulate(&positions.collect::<Result<Vec<_>, _>>()?, holes, &mut triangles);
+                // Ear clipping can lose half of a twisted quadrilateral, which would open the mesh.
+                if corners.len() == 4 && triangles.len() < 2 {
+                    triangles = Topology::Fan.triangles(4).collect();
+                }
             }
             triangles
                 .iter()
