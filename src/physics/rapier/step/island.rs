@@ -159,6 +159,8 @@ pub struct Island {
     pub stiffnesses: Vec<DVec3>,
     /// Whether a taut link has just been given more inertia, so that what was solved without it is void.
     pub has_new_inertia: bool,
+    /// Whether any of its bodies has a backing.
+    pub has_backing: bool,
     pub link_search: LinkSearch,
     /// By body, the impulses of its loads and of its damping in the last half kick.
     pub kicks: Vec<[Screw; 2]>,
@@ -172,7 +174,7 @@ impl Island {
         self.joints.clear();
         self.couplings.clear();
         self.pulses.clear();
-        self.problem.needs_newton = false;
+        (self.has_backing, self.problem.needs_newton) = (false, false);
         (self.dt, self.time, self.inner_steps, self.needed_steps) = (dt, 0.0, 1.0, 1.0);
     }
 

@@ -119,6 +119,7 @@ impl RapierWorld {
     }
 
     pub(super) fn begin_pass(&mut self, search: &mut IslandSearch) {
+        search.marks.resize(self.states.len(), BodyMark::default());
         self.searches += 1;
         search.pass = self.searches;
     }

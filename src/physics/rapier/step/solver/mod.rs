@@ -204,7 +204,7 @@ pub struct ConstraintProblem {
     pub change: Vec<Vec6>,
     /// By body, to tell a small change of velocity from a large one.
     pub inverse_masses: Vec<f64>,
-    /// Whether it has light links or armature. Gauss–Seidel passes no load through those, so Newton may cost more.
+    /// Whether Newton's method may cost more, for light links or armature, which Gauss–Seidel is slow to load.
     pub needs_newton: bool,
 }
 

@@ -23,7 +23,7 @@ const CONTACT_BUDGET: usize = 6;
 /// The maximum number of contacts between dynamic bodies. Beyond it, finding the active set takes too many steps.
 const MAX_CONTACT_EDGES: usize = 48;
 /// The same, where Gauss–Seidel would do badly.
-const MAX_NEEDED_CONTACT_EDGES: usize = 512;
+const MAX_NEEDED_CONTACT_EDGES: usize = 256;
 /// A change of velocity, in m/s, that is nothing.
 const NEGLIGIBLE: f64 = 1e-11;
 
