@@ -159,8 +159,6 @@ pub struct Island {
     pub stiffnesses: Vec<DVec3>,
     /// Whether a taut link has just been given more inertia, so that what was solved without it is void.
     pub has_new_inertia: bool,
-    /// Whether any of its bodies has a backing.
-    pub has_backing: bool,
     pub link_search: LinkSearch,
     /// By body, the impulses of its loads and of its damping in the last half kick.
     pub kicks: Vec<[Screw; 2]>,
@@ -174,7 +172,7 @@ impl Island {
         self.joints.clear();
         self.couplings.clear();
         self.pulses.clear();
-        (self.has_backing, self.problem.needs_newton) = (false, false);
+        self.problem.needs_newton = false;
         (self.dt, self.time, self.inner_steps, self.needed_steps) = (dt, 0.0, 1.0, 1.0);
     }
 
@@ -305,7 +303,8 @@ impl Island {
         add_curvature(bodies, joints, joint_rows, None, h, predicted, &mut self.problem.rows);
         add_coupling_curvature(bodies, joints, (couplings, coupling_rows), None, h, &mut self.problem.rows);
 
-        let is_iterative = !self.solver.is_affordable(&self.problem, h) && self.leave_contacts_to_substeps(h);
+        let is_costly = self.is_mechanism_in_heap() || !self.solver.is_affordable(&self.problem, h);
+        let is_iterative = is_costly && self.leave_contacts_to_substeps(h);
         self.add_withheld_kicks();
         let Self { bodies, joints, joint_rows, couplings, coupling_rows, predicted, .. } = self;
         let has_converged = self.solver.solve(&mut self.problem, tolerance, |change, rows| {
@@ -324,13 +323,9 @@ impl Island {
         Some(is_iterative)
     }
 
-    /// Solves by substeps all contacts but those between a jointed body and a body that is not dynamic, which cost
-    /// Newton's method nothing more. Returns whether there were any.
+    /// Solves by substeps the contacts that Newton's method cannot afford. Returns whether there were any.
     fn leave_contacts_to_substeps(&mut self, h: f64) -> bool {
-        for block in self.problem.blocks.iter_mut().filter(|block| block.is_contact) {
-            block.is_direct =
-                block.bodies.contains(&0) && self.bodies[block.bodies[0] + block.bodies[1]].is_jointed;
-        }
+        self.choose_direct_contacts();
         if self.problem.blocks.iter().all(|block| block.is_direct) {
             return false;
         }

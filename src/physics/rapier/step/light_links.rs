@@ -28,8 +28,6 @@ const MAX_DEPTH: usize = 6;
 const MAX_VISITS: usize = 32;
 /// Joints whose motions are nearer to each other than this many radians leave a link free to move by itself.
 const INDEPENDENT: f64 = 0.05;
-/// With more bodies than this that have no joint, an island is a heap, for which Newton's method costs too much.
-const MAX_LOOSE_BODIES: usize = 12;
 
 /// The two kinds of inertia, each of which may be small by itself.
 #[derive(Clone, Copy, PartialEq)]
@@ -127,11 +125,9 @@ impl Island {
                 body.inertia.mass = body.inertia.mass.max(MIN_INERTIA * body.backing[0]);
                 body.inertia.moments = body.inertia.moments.max(DVec3::splat(MIN_INERTIA * body.backing[1]));
                 body.scale = body.inertia.scale(body.motion.rotation);
-                (*inverse_mass, self.has_backing) = (body.inertia.mass.recip(), true);
+                (*inverse_mass, self.problem.needs_newton) = (body.inertia.mass.recip(), true);
             }
         }
-        let loose = || self.dynamic_bodies().filter(|body| !body.is_jointed).count();
-        self.problem.needs_newton = self.has_backing && loose() <= MAX_LOOSE_BODIES;
     }
 
     fn back_link(&mut self, link: usize, measure: Measure, search: &LinkSearch) {
@@ -261,7 +257,7 @@ impl Island {
 
     /// Hands the solver the part of each kick that its body was not given.
     pub(super) fn add_withheld_kicks(&mut self) {
-        if !self.has_backing {
+        if !self.problem.needs_newton {
             return;
         }
         for (index, (body, &[load, damping])) in self.bodies.iter().zip(&self.kicks).enumerate() {

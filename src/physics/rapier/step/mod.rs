@@ -21,6 +21,7 @@ mod parallel;
 mod rolling_rows;
 mod sleep;
 pub mod solver;
+mod supports;
 
 pub use self::islands::Scratch;
 use super::RapierWorld;
