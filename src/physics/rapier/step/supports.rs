@@ -16,7 +16,8 @@ const NEAR: f64 = 0.02;
 impl Island {
     /// Whether it has too many loose bodies for the budget that a mechanism's light links have raised.
     pub(super) fn is_mechanism_in_heap(&self) -> bool {
-        self.problem.needs_newton && self.dynamic_bodies().filter(|body| !body.is_jointed).count() > MAX_SUPPORTS
+        self.problem.needs_newton
+            && self.dynamic_bodies().filter(|body| !body.is_jointed).count() > MAX_SUPPORTS
     }
 
     pub(super) fn choose_direct_contacts(&mut self) {
@@ -52,7 +53,11 @@ impl Island {
             .collect();
         for _ in 0..MAX_SUPPORTS {
             let frontier = contacts.iter().filter(|([a, b], _)| kept[*a] != kept[*b]);
-            let Some(&([a, b], _)) = frontier.max_by(|one, other| one.1.partial_cmp(&other.1).unwrap_or(Ordering::Equal)) else { break };
+            let Some(&([a, b], _)) =
+                frontier.max_by(|one, other| one.1.partial_cmp(&other.1).unwrap_or(Ordering::Equal))
+            else {
+                break;
+            };
             (kept[a], kept[b]) = (true, true);
         }
         kept
