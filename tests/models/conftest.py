@@ -1,8 +1,12 @@
 """The option `--whole-corpus`, and the figures that are printed after the tests."""
 
+import mujoco
 import pytest
 
 FIGURES = pytest.StashKey[list[str]]()
+
+# Otherwise MuJoCo leaves a log in the working folder.
+mujoco.set_mju_user_warning(print)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
