@@ -67,6 +67,20 @@ impl RapierWorld {
         })
     }
 
+    /// How deep two bodies are in each other, or 0. Parry's query misses some overlaps that the narrow phase finds,
+    /// such as that of two capsules in line, and the narrow phase misses a body that is right inside a mesh.
+    pub(in crate::physics::rapier) fn overlap_depth(&self, a: BodyId, b: BodyId) -> f64 {
+        let (first, second) = (self.state(a), self.state(b));
+        if first.motion.center.distance(second.motion.center) > first.reach + second.reach {
+            return 0.0;
+        }
+        let (own, others) = (self.broad_phase.parts_of(a), self.broad_phase.parts_of(b));
+        let bounds = |part: u32| &self.broad_phase.part(part).bounds;
+        let pairs = own.iter().flat_map(|&one| others.iter().map(move |&two| [one, two]));
+        let near = pairs.filter(|&[one, two]| bounds(one).intersects(bounds(two)));
+        -near.map(|parts| self.fresh_pair(parts).gap).chain(self.gaps(a, b, 0.0)).fold(0.0, f64::min)
+    }
+
     fn fresh_pair(&self, parts: [u32; 2]) -> Pair {
         let mut pair = self.new_pair(parts);
         let (parts, states) =

@@ -125,8 +125,9 @@ impl RapierWorld {
     }
 
     fn allow_any_overlap(&mut self, a: BodyId, b: BodyId) {
-        if self.nearer_than(a, b, -OVERLAP) {
-            let depth = self.depth_to_allow(a, b);
+        let depth = self.overlap_depth(a, b);
+        if depth > OVERLAP {
+            let depth = self.depth_to_allow(a, b, depth);
             self.body_mut(a).overlaps.push((b, depth));
             self.body_mut(b).overlaps.push((a, depth));
             self.refilter(a);
@@ -134,8 +135,7 @@ impl RapierWorld {
     }
 
     /// A little more than a slight overlap, so that parts which only rub feel nothing. For any other, infinity.
-    fn depth_to_allow(&self, a: BodyId, b: BodyId) -> f64 {
-        let depth = -self.gaps(a, b, 0.0).fold(0.0, f64::min);
+    fn depth_to_allow(&self, a: BodyId, b: BodyId, depth: f64) -> f64 {
         let thickness = 2.0 * self.state(a).thickness.min(self.state(b).thickness);
         let is_slight = depth <= (SLIGHT_OVERLAP.0 * thickness).min(SLIGHT_OVERLAP.1) + OVERLAP;
         if is_slight { depth + OVERLAP } else { f64::INFINITY }

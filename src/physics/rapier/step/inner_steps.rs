@@ -18,6 +18,8 @@ const ARM_TURN: [f64; 2] = [0.02, 0.1];
 /// For an arm in a mechanism that a motor drives. It has no energy to keep through thousands of turns.
 const DRIVEN_ARM_TURN: f64 = 0.04;
 const SPRING_TURN: [f64; 2] = [0.04, 0.2];
+/// For a spring in a mechanism with a damped rotor. Its frequency is then good to 0.05 %.
+const DAMPED_SPRING_TURN: f64 = 0.1;
 /// For a jointed body that spins in place, and for the wobble of any that touches another.
 const SPIN_TURN: f64 = 0.25;
 /// For a shape against another: if they bounce, and if not.
@@ -132,7 +134,8 @@ impl Island {
     }
 
     fn spring_rate(&self) -> f64 {
-        let turn = SPRING_TURN[usize::from(self.is_in_contact())];
+        let least = if self.joints.iter().any(has_damped_rotor) { DAMPED_SPRING_TURN } else { 0.0 };
+        let turn = SPRING_TURN[usize::from(self.is_in_contact())].max(least);
         let rate = |(stiffness, damping): (f64, f64), inverse_inertia: f64| {
             let (frequency, decay) = ((stiffness * inverse_inertia).sqrt(), damping * inverse_inertia);
             let follow = |rate: f64, turn: f64| match rate * self.dt > MAX_VIBRATION_STEPS / 2.0 {
