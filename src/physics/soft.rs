@@ -27,7 +27,7 @@ pub enum SoftForm {
         cells: [usize; 2],
     },
     Solid {
-        shape: Shape,
+        shape: Box<Shape>,
         at: DVec3,
         rotation: DQuat,
         /// Along its longest side.

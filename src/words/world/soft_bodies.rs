@@ -133,7 +133,13 @@ fn soft(cx: &mut Cx, call: &Args, name: NewName, shape: Shape, options: SolidOpt
     let at = place(cx, at)?.unwrap_or_default();
     let (friction, color) = (shape.material().friction, shape.material().color.or(material.color));
     let material = MaterialOptions { friction: friction.unwrap_or(material.friction), color, ..material };
-    material.make(cx, call, &name, SoftForm::Solid { shape, at, rotation, cells, stiffness }, pin)
+    material.make(
+        cx,
+        call,
+        &name,
+        SoftForm::Solid { shape: Box::new(shape), at, rotation, cells, stiffness },
+        pin,
+    )
 }
 
 fn place(cx: &mut Cx, option: Option<Arg>) -> Result<Option<DVec3>> {
