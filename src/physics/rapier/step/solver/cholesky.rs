@@ -39,6 +39,8 @@ pub struct Cholesky {
     lower: Vec<Mat6>,
     /// By node. Once factored, the diagonal of each block holds the reciprocals of the pivots.
     diagonal: Vec<Mat6>,
+    /// A copy of `lower` and `diagonal`, before factoring.
+    saved: [Vec<Mat6>; 2],
 
     neighbours: Vec<Vec<usize>>,
     queue: BinaryHeap<Reverse<(usize, usize)>>,
@@ -97,6 +99,18 @@ impl Cholesky {
     pub fn set_identity(&mut self) {
         self.order.iter().for_each(|&node| self.diagonal[node] = IDENTITY);
         self.lower.fill(Mat6::default());
+    }
+
+    /// Keeps the matrix as it has been summed so far, for [`Self::restore`].
+    pub fn save(&mut self) {
+        self.saved[0].clone_from(&self.lower);
+        self.saved[1].clear();
+        self.saved[1].extend(self.order.iter().map(|&node| self.diagonal[node]));
+    }
+
+    pub fn restore(&mut self) {
+        self.lower.copy_from_slice(&self.saved[0]);
+        self.order.iter().zip(&self.saved[1]).for_each(|(&node, block)| self.diagonal[node] = *block);
     }
 
     /// The blocks that a constraint between two nodes adds to. Node 0 has none.

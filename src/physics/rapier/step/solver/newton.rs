@@ -39,6 +39,8 @@ pub struct Newton {
 
     rows: Vec<Linearized>,
     friction_bounds: FrictionBounds,
+    /// Those of the joints' rows, when their part of the Hessian was last summed in this solve.
+    saved_stiffnesses: Vec<f64>,
     step: Vec<Vec6>,
     previous: Vec<Vec6>,
     /// Whether a row has reached or left a bound since the factorisation.
@@ -112,6 +114,7 @@ impl Newton {
             vectors.resize(problem.change.len(), Vec6::default());
         }
         self.friction_bounds.reset(if problem.needs_newton { problem.rows.len() } else { 0 });
+        self.saved_stiffnesses.clear();
         self.is_stale = true;
         for update in 0..MAX_MULTIPLIER_UPDATES {
             self.cholesky.nodes().iter().for_each(|&body| self.previous[body] = problem.change[body]);
@@ -242,9 +245,29 @@ impl Newton {
         }
     }
 
+    /// Friction changes the Hessian in every Newton step, but the joints' part of it seldom changes, and is kept.
     fn factor(&mut self, problem: &ConstraintProblem) {
-        self.cholesky.set_identity();
-        for block in direct(&problem.blocks) {
+        let first_contact = problem.blocks.iter().position(|block| block.is_contact);
+        let (joints, rest) = problem.blocks.split_at(first_contact.unwrap_or(0));
+        let joint_rows = 0..joints.last().map_or(0, |last| last.rows.end);
+        let stiffnesses = self.rows[joint_rows.clone()].iter().map(|row| row.stiffness);
+        if joints.is_empty() {
+            self.cholesky.set_identity();
+        } else if stiffnesses.eq(self.saved_stiffnesses.iter().copied()) {
+            self.cholesky.restore();
+        } else {
+            self.cholesky.set_identity();
+            self.add_to_hessian(problem, joints);
+            self.cholesky.save();
+            self.saved_stiffnesses.clear();
+            self.saved_stiffnesses.extend(self.rows[joint_rows].iter().map(|row| row.stiffness));
+        }
+        self.add_to_hessian(problem, rest);
+        self.wide.factor(&mut self.cholesky, problem, |row| self.rows[row].stiffness);
+    }
+
+    fn add_to_hessian(&mut self, problem: &ConstraintProblem, blocks: &[Block]) {
+        for block in direct(blocks) {
             let (rows, linear) = (&problem.rows[block.rows.clone()], &self.rows[block.rows.clone()]);
             let Blocks { diagonals: [mut own, mut other], mut between, first } =
                 self.cholesky.blocks_mut(block.bodies);
@@ -268,7 +291,6 @@ impl Newton {
                 }
             }
         }
-        self.wide.factor(&mut self.cholesky, problem, |row| self.rows[row].stiffness);
     }
 
     fn find_step(&mut self, problem: &ConstraintProblem) {
