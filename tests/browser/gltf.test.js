@@ -128,7 +128,7 @@ test("the shot is one camera, which moves, zooms and jumps at a cut", async (t) 
   const script = `(body "Ball" (ball 0.2) :at [0 5 0])
     (camera "Wide" :at [0 1 8] :look-at "Ball" :fov 0.8) (camera "Side" :at [6 0 0] :fov 0.3)
     (keyframes "Wide" [[0.5s {:at [4 1 8] :fov 0.4}]]) (after 0.6s (cut-to "Side"))`;
-  const { glb } = await exported(t, ["-", "--for", "1s"], script);
+  const { glb } = await exported(t, ["-", "--for", "1s", "--gltf-zoom"], script);
   const shot = glb.find("Shot");
   assert.deepEqual([glb.json.cameras.length, glb.json.nodes[shot].camera, glb.find("Wide")], [1, 0, -1]);
   const views = [
@@ -143,4 +143,12 @@ test("the shot is one camera, which moves, zooms and jumps at a cut", async (t) 
   }
   const { target } = glb.json.animations[0].channels.at(-1);
   assert.equal(target.extensions.KHR_animation_pointer.pointer, "/cameras/0/perspective/yfov");
+});
+
+test("by default a zoom uses no extension, and the camera keeps its widest view", async (t) => {
+  const script = `(body (ball 0.2)) (camera :fov 0.25) (keyframes "camera" [[0.2s {:fov 0.5}] [0.4s {:fov 0.3}]])`;
+  const { glb } = await exported(t, ["-", "--for", "0.5s"], script);
+  assert.equal(glb.json.extensionsUsed, undefined);
+  assert(glb.json.animations[0].channels.every(({ target }) => target.node !== undefined));
+  assert.equal(glb.json.cameras[0].perspective.yfov, 0.5);
 });

@@ -22,6 +22,9 @@ pub struct Flags {
     /// Write the shapes and their animation as binary glTF (`.glb`), for Blender or a game engine
     #[arg(long, value_name = "FILE")]
     gltf: Option<PathBuf>,
+    /// Animate the glTF camera's field of view, by `KHR_animation_pointer`, which some readers refuse
+    #[arg(long, requires = "gltf")]
+    gltf_zoom: bool,
 }
 
 #[derive(Default)]
@@ -39,7 +42,7 @@ impl Exports {
         }
         if let Some(path) = &flags.gltf {
             check_takes_binary(path)?;
-            exports.gltf = Some((OutputFile::new(path, taken)?, Gltf::new()));
+            exports.gltf = Some((OutputFile::new(path, taken)?, Gltf::new().with_zoom(flags.gltf_zoom)));
         }
         Ok(exports)
     }

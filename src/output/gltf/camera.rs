@@ -19,6 +19,7 @@ pub struct Shot {
     name: String,
     motion: NodeAnimation,
     fov: Keyframes<1>,
+    widest_fov: f64,
     near: f64,
 }
 
@@ -26,7 +27,7 @@ impl Shot {
     /// Before its first camera is made, the shot is what that one first sees.
     pub fn new(first: &CameraFrame) -> Self {
         let (motion, fov) = (NodeAnimation::new(TOLERANCE), Keyframes::new(TOLERANCE));
-        Self { id: first.id, name: first.name.clone(), motion, fov, near: NEAR.1 }
+        Self { id: first.id, name: first.name.clone(), motion, fov, widest_fov: first.fov, near: NEAR.1 }
     }
 
     pub fn add(&mut self, time: f64, camera: &CameraFrame) {
@@ -36,11 +37,17 @@ impl Shot {
         }
         self.motion.place(time, camera.position, camera.rotation, is_cut || camera.has_jumped);
         self.fov.push(time, [camera.fov], is_cut);
+        self.widest_fov = self.widest_fov.max(camera.fov);
         self.near = camera.focus.map_or(self.near, |focus| self.near.min(NEAR.0 * focus)).max(1e-4);
     }
 
-    pub fn write(&self, document: &mut GltfBuilder) -> Index<Node> {
-        let [yfov] = self.fov.first().unwrap_or([1.0]);
+    pub fn zooms(&self) -> bool {
+        self.fov.animation().is_some()
+    }
+
+    /// Without `keeps_zoom` it has its widest field of view throughout, so that nothing leaves the picture.
+    pub fn write(&self, document: &mut GltfBuilder, keeps_zoom: bool) -> Index<Node> {
+        let [yfov] = self.fov.first().filter(|_| keeps_zoom).unwrap_or([self.widest_fov as f32]);
         let perspective = Perspective {
             yfov,
             znear: self.near as f32,
@@ -59,7 +66,7 @@ impl Shot {
         });
         let node = Node { name: Some(self.name.clone()), camera: Some(camera), ..Node::default() };
         let node = self.motion.write(document, node);
-        if let Some((interpolation, keys)) = self.fov.animation() {
+        if let Some((interpolation, keys)) = self.fov.animation().filter(|_| keeps_zoom) {
             document.animate_pointer(format!("/cameras/{camera}/perspective/yfov"), interpolation, keys);
         }
         node

@@ -31,6 +31,7 @@ pub struct Gltf {
     bodies: Bodies,
     softs: Softs,
     shot: Option<Shot>,
+    keeps_zoom: bool,
     /// Of the latest frame.
     time: f64,
     is_cut_short: bool,
@@ -46,6 +47,13 @@ impl Gltf {
     /// One with no frames yet.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Whether a camera's field of view is animated, by the extension `KHR_animation_pointer`. By default it is not,
+    /// since some readers refuse a file that uses that.
+    #[must_use]
+    pub fn with_zoom(self, keeps_zoom: bool) -> Self {
+        Self { keeps_zoom, ..self }
     }
 
     /// Adds the scene as it is now. Call it at time 0, and after each step.
@@ -69,7 +77,7 @@ impl Gltf {
         let mut document = GltfBuilder::new(self.time);
         let mut roots = self.bodies.write(&mut document, &self.capture.geometries, self.softs.reach);
         roots.extend(self.softs.write(&mut document));
-        roots.extend(self.shot.as_ref().map(|shot| shot.write(&mut document)));
+        roots.extend(self.shot.as_ref().map(|shot| shot.write(&mut document, self.keeps_zoom)));
         document.write(roots, &mut out)
     }
 
@@ -84,6 +92,9 @@ impl Gltf {
             self.softs
                 .has_left_out
                 .then(|| "glTF cannot hold a soft body of more than 65,536 vertices".into()),
+            (!self.keeps_zoom && self.shot.as_ref().is_some_and(Shot::zooms)).then(|| {
+                "the glTF's camera keeps its widest field of view, unless you add `--gltf-zoom`".into()
+            }),
         ];
         losses.into_iter().flatten().collect()
     }
