@@ -76,6 +76,16 @@ pub fn model(bytes: &[u8]) {
     play(runtime, r#"(model "M" "model.xml")"#);
 }
 
+/// The readers of meshes, and the shapes that they make. A file is also each of the files that it names.
+pub fn mesh(bytes: &[u8]) {
+    for extension in ["gltf", "dae", "obj", "stl"] {
+        let (mut runtime, file) = (runtime(), bytes.to_vec());
+        runtime.set_loader(move |_| Ok(file.clone()));
+        let body = |option: &str| format!(r#"(body (mesh "mesh.{extension}" {option}))"#);
+        play(runtime, &[":collide false", ":convex true", ""].map(body).concat());
+    }
+}
+
 /// The reader of `--inputs`, and a scene that plays what it has read.
 pub fn inputs(bytes: &[u8]) {
     let mut runtime = runtime();
@@ -140,6 +150,7 @@ mod tests {
             ("script", script),
             ("rig", rig),
             ("model", model),
+            ("mesh", mesh),
             ("inputs", inputs),
             ("take", take),
             ("saved", saved),
