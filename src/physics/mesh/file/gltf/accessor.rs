@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::DVec4;
+use glam::{DAffine3, DMat4, DVec4};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
@@ -79,7 +79,7 @@ impl<'a> Buffers<'a> {
             let end = offset as u128
                 + count.checked_sub(1).map_or(0, |last| last as u128 * stride as u128 + size as u128);
             if end > range.len() as u128 {
-                return Err(format!("accessor {number} reaches past the end of its data").into());
+                return Err(past_end(number));
             }
             Ok(Items { buffer, start: range.start + offset, stride, count, layout })
         };
@@ -96,6 +96,16 @@ impl<'a> Buffers<'a> {
             }
         };
         Ok(Some(Accessor { count, items: dense, sparse }))
+    }
+
+    /// The first item of an accessor of 4×4 matrices, which are always floats.
+    pub fn first_matrix(&mut self, number: usize, builder: &mut Builder) -> Result<DAffine3, MeshError> {
+        let accessor = &self.root["accessors"][number];
+        let (buffer, range) = self.view(&accessor["bufferView"], builder)?;
+        let bytes = buffer[range].get(index(&accessor["byteOffset"]).unwrap_or(0)..).unwrap_or_default();
+        let cells: &[[u8; 4]; 16] = bytes.as_chunks().0.first_chunk().ok_or_else(|| past_end(number))?;
+        let cells = cells.map(|cell| f64::from(f32::from_le_bytes(cell)));
+        Ok(DAffine3::from_mat4(DMat4::from_cols_array(&cells)))
     }
 
     /// A buffer, and a view's range within it.
@@ -122,6 +132,10 @@ impl<'a> Buffers<'a> {
             start..end.ok_or_else(|| format!("buffer view {number} reaches past the end of its buffer"))?,
         ))
     }
+}
+
+fn past_end(accessor: usize) -> MeshError {
+    format!("accessor {accessor} reaches past the end of its data").into()
 }
 
 fn load(uri: &str, builder: &mut Builder) -> Result<Arc<[u8]>, MeshError> {

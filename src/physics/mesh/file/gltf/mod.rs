@@ -5,6 +5,7 @@
 
 mod accessor;
 mod material;
+mod skin;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3, Vec4Swizzles};
 use rustc_hash::FxHashSet;
@@ -12,6 +13,7 @@ use serde_json::Value as Json;
 
 use self::accessor::Buffers;
 use self::material::Materials;
+use self::skin::Skeleton;
 use super::builder::{Builder, Piece, Vertex, VertexKey};
 use super::graph::{Graph, Node};
 use super::polygon::Topology;
@@ -47,12 +49,15 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<(), MeshError>
 
     let (mut buffers, mut materials) = (Buffers::new(&root, binary), Materials::new(&root));
     let (graph, meshes) = graph(&root)?;
+    let skeleton = Skeleton::of(&graph.nodes);
     for (transforms, Placed { mesh, node }) in
         graph.flatten(DAffine3::IDENTITY, builder)?.into_iter().zip(meshes)
     {
         if transforms.is_empty() {
             continue;
         }
+        let skin = index(&node["skin"]).map_or(&Json::Null, |skin| &root["skins"][skin]);
+        let transforms = skeleton.place(skin, &mut buffers, builder)?.map_or(transforms, |place| vec![place]);
         let transforms = with_instances(transforms, node, &mut buffers, builder)?;
         for primitive in items(&root["meshes"][mesh]["primitives"]) {
             add_primitive(primitive, &transforms, &mut buffers, &mut materials, builder)?;
@@ -102,7 +107,7 @@ fn check_support(root: &Json) -> Result<(), MeshError> {
     }
 }
 
-/// What the graph counts as a mesh: one of the file's, alone or with a node that has instances of it.
+/// What the graph counts as a mesh: one of the file's, alone or with a node that has a skin or instances.
 struct Placed<'a> {
     mesh: usize,
     node: &'a Json,
@@ -127,7 +132,7 @@ fn graph(root: &Json) -> Result<(Graph<'_>, Vec<Placed<'_>>), MeshError> {
             && node["camera"].is_null()
             && node["extensions"]["KHR_lights_punctual"].is_null()
             && !bones.contains(&number);
-        if let Some(own) = mesh.filter(|_| !instancing(node).is_null()) {
+        if let Some(own) = mesh.filter(|_| !instancing(node).is_null() || !node["skin"].is_null()) {
             mesh = Some(meshes.len());
             meshes.push(Placed { mesh: own, node });
         }
