@@ -104,6 +104,25 @@ fn a_host_is_told_what_collides_and_what_is_drawn() {
 }
 
 #[test]
+fn the_pieces_of_a_shattered_mesh_have_its_base_colour() {
+    let mut rt = Files::with("a.gltf", sample("stack.gltf")).runtime();
+    rt.eval(r#"(shatter (body (mesh "a.gltf" :collide false) (box [1 1 1] :visible false)) :pieces 2)"#)
+        .unwrap();
+    assert_eq!(rt.bodies().count(), 2);
+    rt.bodies().for_each(|piece| assert_near(piece.appearance().color.unwrap()[1], 0.5, 1e-6));
+}
+
+#[test]
+fn a_replay_does_not_ask_for_a_missing_library_of_materials() {
+    let mut rt = Files::with("a.obj", sample("lost-materials.obj")).runtime();
+    rt.set_source("scene", r#"(body (mesh "a.obj") :type :fixed)"#).unwrap();
+    assert_eq!(rt.take_report().warnings().len(), 1);
+    let mut replay = MotionRuntime::new();
+    replay.load_take(&rt.take().unwrap()).unwrap();
+    assert_eq!((replay.bodies().count(), replay.take_report().warnings().len()), (1, 0));
+}
+
+#[test]
 fn sparse_and_quantised_accessors_are_read() {
     let sparse = json!({
         "count": 1,
@@ -130,6 +149,36 @@ fn sparse_and_quantised_accessors_are_read() {
     files.save("tile.bin", shorts.map(i16::to_le_bytes).as_flattened());
     let Geometry::Mesh(mesh) = files.drawn("a.gltf").unwrap().remove(0).geometry else { panic!() };
     assert_eq!(mesh.vertices, [[0.0; 3], [1.0, 0.0, 0.0], [-1.0, 1.0, 0.0], [0.0, 1.0, 0.0]]);
+}
+
+#[test]
+fn a_skinned_mesh_is_placed_by_its_joints_and_not_by_its_node() {
+    // As Blender exports a character in centimetres: the inverse bind matrix undoes the armature's scale.
+    let nodes = json!([
+        { "name": "Armature", "scale": [0.01, 0.01, 0.01], "translation": [5, 0, 0], "children": [1, 2] },
+        { "name": "Hips", "translation": [0, 100, 0] },
+        { "name": "Skin", "mesh": 0, "skin": 0 },
+    ]);
+    let accessors = json!([
+        { "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" },
+        { "bufferView": 0, "byteOffset": 36, "componentType": 5126, "count": 1, "type": "MAT4" },
+    ]);
+    let file = json!({
+        "asset": { "version": "2.0" },
+        "nodes": nodes,
+        "skins": [{ "joints": [1], "inverseBindMatrices": 1 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": accessors,
+        "bufferViews": [{ "buffer": 0, "byteLength": 100 }],
+        "buffers": [{ "byteLength": 100 }],
+    });
+    let corners = [0, 0, 0, 1, 0, 0, 0, 2, 0];
+    let inverse_bind = [100, 0, 0, 0, 0, 100, 0, 0, 0, 0, 100, 0, 0, -100, 0, 1];
+    let numbers = corners.into_iter().chain(inverse_bind).map(|number: i8| f32::from(number));
+    let bytes = glb(&file.to_string(), &numbers.flat_map(f32::to_le_bytes).collect::<Vec<_>>());
+    let shape = Files::with("a.glb", bytes).drawn("a.glb").unwrap().remove(0);
+    let Geometry::Mesh(mesh) = shape.geometry else { panic!() };
+    assert_eq!(mesh.vertices, [[5.0, 0.0, 0.0], [6.0, 0.0, 0.0], [5.0, 2.0, 0.0]]);
 }
 
 #[test]

@@ -32,6 +32,11 @@ pub trait Files {
 
     /// Reports that a file has parsed as the kind of file that it was read for.
     fn accept(&mut self, _path: &str, _bytes: &[u8]) {}
+
+    /// Whether reads are answered from a recording.
+    fn is_replay(&self) -> bool {
+        false
+    }
 }
 
 impl<F: FnMut(&str) -> Result<Arc<[u8]>>> Files for F {

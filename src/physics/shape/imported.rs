@@ -23,6 +23,9 @@ pub struct Imported {
     pub scale: DVec3,
     /// The file's named empty nodes, before they are scaled.
     points: Vec<(String, DVec3)>,
+    /// See [`MeshFile::lost_materials`].
+    #[serde(skip)]
+    lost_materials: Option<Arc<str>>,
     /// For a mesh that is only drawn, computed if a body has nothing else to spread its mass over.
     #[serde(skip)]
     solid: OnceLock<MassProperties>,
@@ -94,7 +97,8 @@ impl Shape {
         let is_drawn_otherwise = role != Role::Collision
             && (!matches!(shape.geometry, Geometry::Mesh { .. }) || file.primitives().iter().any(has_look));
         let primitives = if is_drawn_otherwise { file.primitives().to_vec() } else { Vec::new() };
-        let imported = Imported { primitives, scale, points: file.points().to_vec(), solid: OnceLock::new() };
+        let (points, lost_materials) = (file.points().to_vec(), file.lost_materials().cloned());
+        let imported = Imported { primitives, scale, points, lost_materials, solid: OnceLock::new() };
         Ok(Self { role, imported: Some(Arc::new(imported)), ..shape })
     }
 
@@ -130,6 +134,19 @@ impl Shape {
         self.imported()
             .filter(|file| !file.primitives.is_empty())
             .map(|file| (&file.primitives[..], file.scale))
+    }
+
+    /// The colour that its file gives to most of its triangles, of those that have no texture or vertex colours.
+    pub fn base_color(&self) -> Option<DVec3> {
+        let is_plain =
+            |part: &&Arc<Primitive>| part.material.texture.is_none() && part.vertices.colors.is_empty();
+        let plain = self.primitives()?.0.iter().filter(is_plain);
+        plain.max_by_key(|part| part.vertices.triangles.len())?.material.color
+    }
+
+    /// Why its file's materials could not be read, unless it has a colour of its own.
+    pub fn lost_materials(&self) -> Option<&str> {
+        self.imported()?.lost_materials.as_deref().filter(|_| self.material.color.is_none())
     }
 
     /// Its file's named empty nodes, in its body's frame.

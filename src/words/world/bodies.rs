@@ -30,6 +30,7 @@ fn body(cx: &mut Cx, call: &Args, name: NewName, shapes: Rest, options: BodyOpti
     }
     let mut settings = BodySettings::default();
     let placement = options.apply(cx, None, &mut settings)?;
+    meshes::check_materials(cx, call, &all, &settings);
     let handle = make_body(cx, call, &name, &all, BodySpec { settings, placement }, None)?;
     meshes::add_points(cx, call, handle, &all)?;
     Ok(handle)

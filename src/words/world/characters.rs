@@ -62,6 +62,7 @@ fn character(
     let mut placement = common.apply(cx, None, &mut settings)?;
     let own = Basis::Turned(placement.rotation.unwrap_or_default());
     placement.velocity = velocity.try_map(|velocity| frames::vector(cx, velocity, own, Frame::World))?;
+    super::meshes::check_materials(cx, call, &shapes, &settings);
     let handle = make_body(
         cx,
         call,

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::shapes::{Checked, ShapeOptions, pay_for_parts};
-use crate::physics::{Companions, MAX_DISTANCE, MeshError, MeshFile, MeshOptions, Role, UpAxis};
+use crate::physics::{
+    BodySettings, Companions, MAX_DISTANCE, MeshError, MeshFile, MeshOptions, Role, UpAxis,
+};
 use crate::words::prelude::*;
 
 /// The instructions that a triangle counts for if it is only drawn, and that a point counts for.
@@ -86,6 +88,18 @@ impl Companions for Cx<'_> {
 
     fn accept(&mut self, name: &str, bytes: &[u8]) {
         self.files.accept(name, bytes);
+    }
+}
+
+/// Warns if a body that has no colour is drawn without a mesh's own. A replay does not, since it reads no file that
+/// could be put right.
+pub fn check_materials(cx: &mut Cx, call: &Args, shapes: &[Shape], settings: &BodySettings) {
+    if settings.appearance.color.is_none()
+        && let Some(cause) = shapes.iter().find_map(Shape::lost_materials)
+        && !cx.files.is_replay()
+    {
+        let warning = Fault::new(format!("a mesh is drawn without its materials: {cause}"));
+        cx.warn(call, warning.hint("put its `.mtl` file beside it, or give a `:color`"));
     }
 }
 

@@ -85,6 +85,7 @@ pub(super) struct Builder<'a> {
     pub files: CompanionReader<'a>,
     /// The first of each name.
     pub points: IndexMap<String, DVec3, FxBuildHasher>,
+    pub lost_materials: Option<Arc<str>>,
     /// By the material's digest, and which attributes there are.
     groups: IndexMap<(u64, [bool; 3]), (Vertices, BaseColor), FxBuildHasher>,
     runs: Vec<(usize, usize)>,
@@ -106,6 +107,7 @@ impl<'a> Builder<'a> {
             options,
             files: CompanionReader::new(companions, memory / 2),
             points: IndexMap::default(),
+            lost_materials: None,
             groups: IndexMap::default(),
             runs: Vec::new(),
             triangles: 0,
@@ -196,8 +198,14 @@ impl<'a> Builder<'a> {
         }
         let points = self.points.into_iter().map(|(name, at)| (name, turn.transform_point3(at))).collect();
         self.files.accept_used();
-        let contents =
-            Contents { primitives, runs: self.runs, points, welded: OnceLock::new(), hull: OnceLock::new() };
+        let contents = Contents {
+            primitives,
+            runs: self.runs,
+            points,
+            lost_materials: self.lost_materials,
+            welded: OnceLock::new(),
+            hull: OnceLock::new(),
+        };
         Ok((contents, self.warnings.into_iter().collect()))
     }
 }

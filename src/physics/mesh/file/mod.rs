@@ -70,6 +70,7 @@ struct Contents {
     runs: Vec<(usize, usize)>,
     /// Its named empty nodes.
     points: Vec<(String, DVec3)>,
+    lost_materials: Option<Arc<str>>,
     welded: OnceLock<Result<Arc<Mesh>, String>>,
     hull: OnceLock<Option<Hull>>,
 }
@@ -105,6 +106,12 @@ impl MeshFile {
 
     pub fn points(&self) -> &[(String, DVec3)] {
         &self.0.points
+    }
+
+    /// Why an OBJ's library of materials could not be read. It is not among the warnings, since OBJ files often come
+    /// without theirs, and it matters only where nothing else gives a colour.
+    pub fn lost_materials(&self) -> Option<&Arc<str>> {
+        self.0.lost_materials.as_ref()
     }
 
     pub fn triangle_count(&self) -> usize {
@@ -162,6 +169,7 @@ impl From<&Mesh> for MeshFile {
             primitives: vec![Arc::new(Primitive::new(vertices, BaseColor::default()))],
             runs: vec![(0, triangles.len())],
             points: Vec::new(),
+            lost_materials: None,
             welded: OnceLock::new(),
             hull: OnceLock::new(),
         }))

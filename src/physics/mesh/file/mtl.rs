@@ -43,7 +43,7 @@ impl Materials {
                 });
                 match library {
                     Ok(library) => materials.0.extend(library),
-                    Err(cause) => builder.warn(format!("its materials are left out: {cause}")),
+                    Err(cause) => _ = builder.lost_materials.get_or_insert(cause.into()),
                 }
             }
         }

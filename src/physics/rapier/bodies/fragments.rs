@@ -5,7 +5,9 @@ use glam::DVec3;
 use crate::physics::fracture::{convex, divide};
 use crate::physics::mass::MassProperties;
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, BodyKind, BodySettings, InvalidField, MassSpec, Placement, Violation, World};
+use crate::physics::{
+    BodyId, BodyKind, BodySettings, InvalidField, MassSpec, Placement, Role, Violation, World,
+};
 
 impl RapierWorld {
     /// Makes the fragments of a body, which the caller then removes. If anything is refused, none is made.
@@ -23,6 +25,13 @@ impl RapierWorld {
         let mass = self.mass(body).unwrap_or_default();
         let volume: f64 = fragments.iter().map(|fragment| fragment.volume).sum();
 
+        let mut appearance = self.settings(body).appearance;
+        if let Some(drawn) = self.all_shapes(body).find(|shape| shape.role() != Role::Collision) {
+            // A piece has the material of the shape that collides, but neither a mesh's nor another shape's.
+            let apart = drawn.material().color.filter(|_| !drawn.collides());
+            appearance.color = apart.or(appearance.color).or_else(|| drawn.base_color());
+        }
+
         let (mut masses, mut parts) = (Vec::with_capacity(pieces), Vec::with_capacity(pieces));
         for fragment in fragments {
             let share = mass * fragment.volume / volume;
@@ -34,6 +43,7 @@ impl RapierWorld {
                 fragile: None,
                 surface_velocity: DVec3::ZERO,
                 one_way: None,
+                appearance,
                 ..self.settings(body).clone()
             };
             let shapes = vec![fragment.shape];

@@ -247,6 +247,10 @@ impl<F: Files> Files for Journalled<'_, '_, F> {
     fn accept(&mut self, path: &str, bytes: &[u8]) {
         self.outside.accept(path, bytes);
     }
+
+    fn is_replay(&self) -> bool {
+        self.outside.journal.is_replaying
+    }
 }
 
 impl Host for ExternalReader<'_> {

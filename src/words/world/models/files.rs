@@ -79,7 +79,8 @@ impl<'c, 'a> ModelFiles<'c, 'a> {
         }
         let options =
             MeshOptions { up: Some(UpAxis::Y), skip_materials: !is_drawn, ..MeshOptions::default() };
-        let (file, warnings) = read_mesh(self.cx, path, &options)?;
+        let (file, mut warnings) = read_mesh(self.cx, path, &options)?;
+        warnings.extend(file.lost_materials().map(|cause| format!("its materials are left out: {cause}")));
         self.meshes.insert((path.into(), is_drawn), file.clone());
         Ok((file, warnings))
     }
