@@ -72,7 +72,7 @@ impl CoupledSum {
     }
 
     /// Gives each joint one term, and drops those that have no weight.
-    pub(super) fn simplify(&mut self) {
+    pub fn simplify(&mut self) {
         if let Self::Joints(terms) = self {
             let mut merged = indexmap::IndexMap::<JointId, f64, rustc_hash::FxBuildHasher>::default();
             terms.iter().for_each(|&(joint, weight)| *merged.entry(joint).or_default() += weight);

@@ -89,7 +89,7 @@ struct CoupleOptions<'a> {
 #[word(Instant, own_world)]
 fn couple(cx: &mut Cx, call: &Args, weights: Arg, options: CoupleOptions) -> Result<Value> {
     let CoupleOptions { value, limits, friction, stiffness, damping, rest, name } = options;
-    let sum = CoupledSum::Joints(read_weights(cx, weights)?);
+    let sum = read_weights(cx, weights)?;
     if let (Some(rest), None) = (rest, stiffness) {
         return Err(rest.arg.error("`:rest` needs a spring").hint("add a `:stiffness`, or use `:value`"));
     }
@@ -109,7 +109,7 @@ fn couple(cx: &mut Cx, call: &Args, weights: Arg, options: CoupleOptions) -> Res
     make(cx, call, name, CouplingSettings { sum, law })
 }
 
-fn read_weights(cx: &mut Cx, weights: Arg) -> Result<Vec<(JointId, f64)>> {
+fn read_weights(cx: &mut Cx, weights: Arg) -> Result<CoupledSum> {
     let example = "give one such as {\"Left\" 1 \"Right\" 1 \"Ring\" -2}";
     let entries = cx.heap.entries(weights.value);
     let entries: Vec<_> = entries.ok_or_else(|| weights.mismatch("a map").hint(example))?.collect();
@@ -121,10 +121,12 @@ fn read_weights(cx: &mut Cx, weights: Arg) -> Result<Vec<(JointId, f64)>> {
         }
         terms.push((cx.coupled_joint(weights.part(joint))?, weights.part(weight).finite()?));
     }
-    if terms.iter().all(|&(_, weight)| weight == 0.0) {
+    let mut sum = CoupledSum::Joints(terms);
+    sum.simplify();
+    if sum.joints().is_empty() {
         return Err(weights.error("`couple` needs a joint with a weight other than zero").hint(example));
     }
-    Ok(terms)
+    Ok(sum)
 }
 
 #[derive(Options)]

@@ -1,18 +1,28 @@
 //! Teleporting bodies and setting their velocities between steps. When one body of a mechanism is teleported, the
 //! bodies that hang from it are carried along, so that their joints are not torn open.
 
+use std::collections::BTreeMap;
+use std::f64::consts::TAU;
+
 use glam::{DQuat, DVec3};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::rigid::BodyMotion;
 use super::state::is_sane;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::joints::mechanism::breadth_first;
-use crate::physics::{BodyId, BodyKind, Placement, World};
+use crate::physics::{BodyId, BodyKind, JointId, Placement, World};
 
-/// The jointed bodies that have been teleported since the last step, each with its motion before that.
-pub type Teleports = IndexMap<BodyId, BodyMotion, FxBuildHasher>;
+/// The jointed bodies that have been teleported since the last step.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Teleports {
+    /// Each with its motion before that.
+    bodies: IndexMap<BodyId, BodyMotion, FxBuildHasher>,
+    /// What their joints read before.
+    readings: BTreeMap<JointId, f64>,
+}
 
 impl RapierWorld {
     /// Whether over `max` bodies have been put at one point since the last step. To stay cheap, it looks only
@@ -91,17 +101,33 @@ impl RapierWorld {
     pub fn carry_with(&mut self, body: BodyId) {
         let state = &self.states[body.index as usize];
         if state.jointed {
-            self.moves.entry(body).or_insert(state.motion);
+            self.moves.bodies.entry(body).or_insert(state.motion);
+            self.note_readings(body);
+            self.state_mut(body).is_pinned = true;
+        }
+    }
+
+    /// Makes what is coupled to a body that has just been placed give way to it.
+    pub(in crate::physics::rapier) fn pin(&mut self, body: BodyId) {
+        let state = self.state_mut(body);
+        state.is_pinned = state.placed;
+    }
+
+    fn note_readings(&mut self, body: BodyId) {
+        for index in 0..self.joints_of(body).len() {
+            let joint = self.joints_of(body)[index];
+            let reading = self.joint_reading(joint);
+            self.moves.readings.entry(joint).or_insert(reading);
         }
     }
 
     /// Moves each body that only placed bodies hold, rigidly with the nearest of them. This waits for the step, since
     /// until then any of those bodies may still be placed itself.
     pub(in crate::physics::rapier) fn carry_mechanisms(&mut self) {
-        if self.moves.is_empty() {
+        if self.moves.bodies.is_empty() {
             return;
         }
-        let mut moves = std::mem::take(&mut self.moves);
+        let mut moves = std::mem::take(&mut self.moves.bodies);
         moves.retain(|&body, _| self.contains(body));
         let mut seen: IndexSet<BodyId, FxBuildHasher> = moves.keys().copied().collect();
         let mut followers = IndexSet::<BodyId, FxBuildHasher>::default();
@@ -127,7 +153,26 @@ impl RapierWorld {
         }
         let next = |body| self.rigid_neighbours(body).flatten().filter(|other| followers.contains(other));
         for (body, leader) in breadth_first(moves.keys().copied(), next).into_iter().skip(moves.len()) {
+            self.note_readings(body);
             self.carry(body, &moves[&leader], &self.state(leader).motion.clone());
+        }
+        self.restore_turns(|body| moves.contains_key(&body) || followers.contains(&body));
+    }
+
+    /// The two bodies of a hinge move one after the other, and in between its angle may gain a whole turn, which would
+    /// put its gears out of mesh.
+    fn restore_turns(&mut self, has_moved: impl Fn(BodyId) -> bool) {
+        for (id, before) in std::mem::take(&mut self.moves.readings) {
+            if !self.contains_joint(id) {
+                continue;
+            }
+            let joint = self.joint_mut(id);
+            if joint.settings.kind.is_hinge()
+                && joint.settings.other.is_some()
+                && joint.bodies().all(&has_moved)
+            {
+                joint.memory.reading -= TAU * ((joint.memory.reading - before) / TAU).round();
+            }
         }
     }
 

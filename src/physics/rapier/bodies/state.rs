@@ -63,6 +63,8 @@ pub struct BodyState {
     pub awake: bool,
     pub loaded: bool,
     pub placed: bool,
+    /// Whether a script has placed this very body since the last step, so that what is coupled to it is to give way.
+    pub is_pinned: bool,
 }
 
 /// What a step does to a body. It is kept aside until every island is solved, so that one can be solved again.
@@ -78,6 +80,8 @@ pub struct StepOutcome {
     /// The mean load of its contacts and joints.
     pub reaction: Screw,
     pub pulse_work: f64,
+    /// That of the moving limits of its joints and couplings.
+    pub winch_work: f64,
     pub inner_steps: f64,
     pub falls_asleep: bool,
 }

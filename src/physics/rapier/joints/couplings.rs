@@ -277,7 +277,8 @@ impl RapierWorld {
         self.couplings.efforts.get(&id).copied().unwrap_or_default()
     }
 
-    fn driven_body(&self, id: CouplingId) -> Option<BodyId> {
+    /// The body that gets its work.
+    pub(in crate::physics::rapier) fn driven_body(&self, id: CouplingId) -> Option<BodyId> {
         self.coupled_bodies(id).into_iter().find(|&body| self.state(body).is_dynamic())
     }
 

@@ -54,8 +54,8 @@ pub struct MotorTarget {
 pub struct MotorOutput {
     pub impulse: f64,
     pub work: f64,
-    /// That of its joint's limits.
-    pub limit_impulse: f64,
+    /// The part of that impulse which only pressed on a limit.
+    pub redundant: f64,
     /// Whether it ended the step saturated, at its maximum effort.
     pub is_at_bound: bool,
 }
@@ -100,6 +100,11 @@ impl MotorTarget {
     /// At a fraction of the step, from 0 to 1.
     pub fn speed_at(&self, part: f64) -> f64 {
         self.speed + (self.end_speed - self.speed) * (2.0 * part - 1.0)
+    }
+
+    /// Whether it stops at its joint's limits, rather than press on them.
+    pub fn stops_at_limits(&self) -> bool {
+        self.law.is_none() && !self.is_unstoppable
     }
 
     pub fn is_unlimited(&self) -> bool {
@@ -181,11 +186,9 @@ impl Drives {
 
     pub fn note_output(&mut self, motor: &MotorTarget, output: MotorOutput) {
         if output.work.is_finite() {
-            let (drive, size) = (&mut self.engaged[motor.index], output.impulse / self.dt);
-            drive.effort = Effort { size, work: output.work };
-            if motor.law.is_none() && !motor.is_unstoppable {
-                drive.redundant = (-output.limit_impulse / self.dt).max(size.min(0.0)).min(size.max(0.0));
-            }
+            let drive = &mut self.engaged[motor.index];
+            drive.effort = Effort { size: output.impulse / self.dt, work: output.work };
+            drive.redundant = output.redundant / self.dt;
         }
     }
 }
@@ -231,7 +234,7 @@ impl RapierWorld {
     pub fn drive_on_ends(&self, body: BodyId, axis: Axis) -> [Option<(BodyId, Wrench)>; 2] {
         let drive = self.contains(body).then(|| self.last_drive(body, axis)).flatten();
         drive.map_or([None; 2], |drive| match drive.shaft.1 {
-            DriveTarget::Joint(joint) => self.effort_on_ends(joint, drive.effort.size),
+            DriveTarget::Joint(joint) => self.effort_on_ends(joint, drive.effort.size - drive.redundant),
             DriveTarget::Axis(bits) => {
                 [Some((body, Wrench::new(DVec3::ZERO, direction(bits) * drive.effort.size))), None]
             }

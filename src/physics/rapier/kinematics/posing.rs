@@ -105,6 +105,11 @@ impl RapierWorld {
             return Err(PoseError::TooFar);
         }
         self.place_tree(&tree, &poses, &coordinates);
+        for &(id, _) in values {
+            for body in self.joint(id).bodies() {
+                self.pin(body);
+            }
+        }
         Ok(tree.joints.len())
     }
 

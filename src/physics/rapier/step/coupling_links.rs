@@ -89,6 +89,7 @@ impl RapierWorld {
                 memory,
                 applied: Default::default(),
                 output: Default::default(),
+                winch_work: 0.0,
             });
         }
         // What strikes a geared body meets all that it turns.
@@ -132,6 +133,9 @@ impl RapierWorld {
             let (impulse, work) = coupling.output;
             if coupling.drive.is_some() && work.is_finite() {
                 self.couplings.efforts.insert(coupling.id, Effort { size: impulse / self.dt, work });
+            }
+            if coupling.winch_work != 0.0 {
+                self.credit_winch(self.driven_body(coupling.id), coupling.winch_work);
             }
             let record = self.couplings.get_mut(coupling.id);
             record.memory = coupling.memory;

@@ -32,6 +32,8 @@ pub struct IslandCoupling {
     pub applied: [f64; 6],
     /// The impulse and the work of its drive, so far.
     pub output: (f64, f64),
+    /// The work of its moving limits.
+    pub winch_work: f64,
 }
 
 pub struct CouplingTerm {
@@ -312,6 +314,9 @@ impl Island {
                     let after = coupling.speed(&self.joints, |body| self.bodies[body].motion);
                     coupling.output.0 += impulse;
                     coupling.output.1 += impulse * before.midpoint(after);
+                }
+                if matches!(role, Role::Lock | Role::Lower | Role::Upper) {
+                    coupling.winch_work += impulse * coupling.limit_speeds[usize::from(role == Role::Upper)];
                 }
                 total += impulse;
             }

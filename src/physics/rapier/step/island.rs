@@ -63,6 +63,8 @@ pub struct IslandBody {
     pub slack: f64,
     pub has_ccd: bool,
     pub is_jointed: bool,
+    /// Whether it is dynamic, and is to stay where it has just been placed.
+    pub is_pinned: bool,
     /// About the mass that its couplings add at its rim.
     pub geared_mass: f64,
     /// Whether a contact gave it an impulse in the last inner step.

@@ -198,6 +198,7 @@ impl RapierWorld {
             (body.is_dynamic, body.inertia, body.scale) = (true, state.inertia, state.mass_scale());
             (body.damping, body.correction) = (state.damping, state.load.correction(self.dt));
             (body.load, body.is_supported) = (self.load_on(id), state.contacts > 0);
+            body.is_pinned = state.placed && state.is_pinned;
             if let Some(coupling) = self.softs.load_on(id) {
                 body.load = body.load.plus(&coupling);
             }
@@ -345,6 +346,7 @@ impl RapierWorld {
                 damping,
                 reaction,
                 pulse_work: body.pulse_work,
+                winch_work: 0.0,
                 inner_steps,
                 falls_asleep,
             };
@@ -395,6 +397,10 @@ impl RapierWorld {
                 joint.memory = JointMemory { reading: joint.memory.reading, ..solved.memory };
                 joint.load = solved.impulses.mean_over(dt);
                 readings.push((id, solved.memory.reading));
+                if solved.winch_work != 0.0 {
+                    let body = self.joint(id).bodies().find(|&body| self.state(body).is_dynamic());
+                    self.credit_winch(body, solved.winch_work);
+                }
             }
         }
     }

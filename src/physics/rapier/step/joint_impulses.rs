@@ -5,6 +5,11 @@ use glam::DVec3;
 use super::island::{Island, RowPhase};
 use super::joint_rows::{JointRow, RowRole};
 
+/// The part of a motor's impulse that a limit's cancels.
+fn cancelled(motor: f64, limit: f64) -> f64 {
+    (-limit).max(motor.min(0.0)).min(motor.max(0.0))
+}
+
 impl Island {
     pub(super) fn note_joint_impulses(&mut self, phase: RowPhase, h: f64) {
         let usual = self.usual_step().max(h);
@@ -23,6 +28,8 @@ impl Island {
             let joint = &mut self.joints[meanings[0].joint];
             let bodies = joint.bodies.map(|body| &self.bodies[body]);
             let (mut linear, mut torque) = (DVec3::ZERO, DVec3::ZERO);
+            // The impulses of its motor and of its limits in this inner step, after this solve and before it.
+            let (mut motor, mut limit) = ([0.0; 2], [0.0; 2]);
             for (&JointRow { role, .. }, row) in meanings.iter().zip(&mut rows) {
                 let (jacobian, impulse) =
                     (role.equation(&joint.equations).jacobian, row.impulse - row.applied);
@@ -42,10 +49,19 @@ impl Island {
                         impulse * (jacobian.speed(speeds[0]) + jacobian.speed(speeds[1])) / 2.0;
                     joint.output.impulse += impulse;
                     joint.output.is_at_bound = row.bounds.contains(&row.impulse);
+                    motor = [row.impulse, row.applied];
                 } else {
                     joint.impulses.add_passive(&jacobian, impulse);
-                    joint.output.limit_impulse += if let RowRole::Limit(..) = role { impulse } else { 0.0 };
                 }
+                if let RowRole::Limit(0, end) = role {
+                    limit = [limit[0] + row.impulse, limit[1] + row.applied];
+                    joint.winch_work += impulse * joint.limit_speeds[end];
+                }
+            }
+            if limit != [0.0; 2] && joint.motor.is_some_and(|motor| motor.stops_at_limits()) {
+                let redundant = cancelled(motor[0], limit[0]) - cancelled(motor[1], limit[1]);
+                joint.output.redundant += redundant;
+                joint.impulses.add_passive(&RowRole::Motor.equation(&joint.equations).jacobian, redundant);
             }
             joint.impulses.add(linear, torque, phase != RowPhase::Position);
             match phase {

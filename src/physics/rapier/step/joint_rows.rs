@@ -27,9 +27,6 @@ pub const STRETCH: (f64, f64) = (1e-7, 2e-3);
 pub const SMALL_ERROR: f64 = 1e-6;
 /// The acceleration, in m/s², that counts as ordinary for any island, and for one with a motor.
 const MIN_ACCELERATION: [f64; 2] = [1.0, 100.0];
-const MAX_PROJECTIONS: usize = 32;
-/// The maximum radians by which one projection turns a body.
-const MAX_PROJECTED_TURN: f64 = 0.3;
 /// A motor with no limit is this many times as strong as it takes to bring its whole island to speed at once, or to
 /// match the island's loads, and can also accelerate it by this many m/s². So it stalls against what cannot move.
 const UNLIMITED: (f64, f64) = (10.0, 1e4);
@@ -66,6 +63,8 @@ pub struct IslandJoint {
     pub early: DVec3,
     pub impulses: JointImpulses,
     pub output: MotorOutput,
+    /// The work of its moving limits.
+    pub winch_work: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -214,17 +213,7 @@ impl Island {
         self.count_armature();
         self.add_coupling_loads();
         self.joint_stiffness = self.ordinary_force() / (STRETCH.0 * self.size());
-        let mut last = f64::INFINITY;
-        for _ in 0..MAX_PROJECTIONS {
-            let size = self.size();
-            let error = self.joints.iter().map(|joint| joint.error(size)).fold(0.0, f64::max);
-            let error = self.couplings.iter().map(|it| it.error(&self.joints, size)).fold(error, f64::max);
-            if error <= SMALL_ERROR || (error > 0.999 * last && error < 1.001 * last) {
-                break;
-            }
-            last = error;
-            self.project_joints();
-        }
+        self.correct_positions();
     }
 
     /// About the most that its loads, motors, springs and motion put on a joint that has no leverage.
@@ -272,28 +261,6 @@ impl Island {
             self.build_rows(RowPhase::Impact, self.dt);
             self.take_impact(self.dt);
         }
-    }
-
-    /// Position correction: moves the bodies by the least that closes the linearised joints.
-    fn project_joints(&mut self) {
-        self.build_rows(RowPhase::Projection, 1.0);
-        self.solver.solve(&mut self.problem, 1e-3, |_, _| {});
-        let moves =
-            || self.bodies.iter().zip(&self.problem.change).map(|(body, change)| body.scale.velocity(change));
-        let turn = moves().map(|by| by.angular.length()).fold(0.0, f64::max);
-        let share = (MAX_PROJECTED_TURN / turn).min(1.0);
-        for (body, change) in
-            self.bodies.iter_mut().zip(&self.problem.change).filter(|(body, _)| body.is_dynamic)
-        {
-            let by = body.scale.velocity(change) * share;
-            let mut moved = BodyMotion { velocity: by.linear, spin: by.angular, ..body.motion };
-            moved.coast(1.0);
-            body.turned =
-                [body.turned[0] + moved.rotation.conjugate() * by.angular, body.turned[1] + by.angular];
-            (body.motion.center, body.motion.rotation) = (moved.center, moved.rotation);
-            body.scale = body.inertia.scale(moved.rotation);
-        }
-        self.update_joints(0.0);
     }
 
     /// Finds the joints' equations anew, once the bodies have moved on by `h`.

@@ -18,6 +18,7 @@ mod kinematic;
 mod light_links;
 #[cfg(feature = "parallel")]
 mod parallel;
+mod projection;
 mod rolling_rows;
 mod sleep;
 pub mod solver;
@@ -126,6 +127,13 @@ impl RapierWorld {
         self.were_loaded.push(body);
     }
 
+    /// Adds to the outcome of a body's step, which is dropped if its island is solved again.
+    fn credit_winch(&mut self, body: Option<BodyId>, work: f64) {
+        if let Some(body) = body.filter(|_| work.is_finite()) {
+            self.state_mut(body).outcome.winch_work += work;
+        }
+    }
+
     /// The mean of [`Self::load_on`] a body, with its pulses.
     #[inline]
     pub(super) fn mean_load_on(&self, body: BodyId) -> Screw {
@@ -181,6 +189,12 @@ impl RapierWorld {
                     + state.outcome.pulse_work;
                 (state.work, state.power) = (state.work + work, work / dt);
             }
+            if state.outcome.winch_work != 0.0 {
+                state.work += state.outcome.winch_work;
+                state.power += state.outcome.winch_work / dt;
+                // That is what takes the power back to zero in the next step.
+                self.were_loaded.push(body);
+            }
         }
         for &body in &report.quarantined[first_runaway..] {
             self.freeze(body);
@@ -197,7 +211,8 @@ impl RapierWorld {
         }
         self.were_loaded.append(&mut self.loaded);
         for body in self.placed.drain(..) {
-            self.states[body.index as usize].placed = false;
+            let state = &mut self.states[body.index as usize];
+            (state.placed, state.is_pinned) = (false, false);
         }
     }
 }
