@@ -15,11 +15,13 @@ use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::joints::mechanism::breadth_first;
 use crate::physics::{BodyId, BodyKind, JointId, Placement, World};
 
+type Motions = IndexMap<BodyId, BodyMotion, FxBuildHasher>;
+
 /// The jointed bodies that have been teleported since the last step.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Teleports {
     /// Each with its motion before that.
-    bodies: IndexMap<BodyId, BodyMotion, FxBuildHasher>,
+    bodies: Motions,
     /// What their joints read before.
     readings: BTreeMap<JointId, f64>,
 }
@@ -154,7 +156,6 @@ impl RapierWorld {
         }
         let next = |body| self.rigid_neighbours(body).flatten().filter(|other| followers.contains(other));
         for (body, leader) in breadth_first(moves.keys().copied(), next).into_iter().skip(moves.len()) {
-            self.note_readings(body);
             self.carry(body, &moves[&leader], &self.state(leader).motion.clone());
         }
         self.restore_turns(|body| moves.contains_key(&body) || followers.contains(&body));
@@ -178,7 +179,7 @@ impl RapierWorld {
     }
 
     /// A model's fixed base may be several links that are welded together. Those that follow join the `moves`.
-    fn carry_fixed_links(&mut self, moves: &mut Teleports) {
+    fn carry_fixed_links(&mut self, moves: &mut Motions) {
         let follows = |leader: BodyId, body: BodyId| {
             let is_fellow = self.settings(leader).fellow_links(self.settings(body)).is_some();
             is_fellow && self.state(leader).is_fixed() && self.state(body).is_fixed()
@@ -192,6 +193,7 @@ impl RapierWorld {
 
     /// Keeps a body's pose and velocities as they were relative to one that has gone from `before` to `after`.
     fn carry(&mut self, body: BodyId, before: &BodyMotion, after: &BodyMotion) {
+        self.note_readings(body);
         let (turn, own) = (after.rotation * before.rotation.conjugate(), self.state(body).motion);
         let place = |point: DVec3| after.center + turn * (point - before.center);
         let velocity =
