@@ -44,8 +44,10 @@ def models() -> dict[Path, str]:
 
 def is_loaded_by_others(path: Path) -> bool:
     pybullet.resetSimulation()
-    loaders = [pybullet.loadURDF if path.suffix == ".urdf" else pybullet.loadMJCF]
-    for load in [*loaders, mujoco.MjModel.from_xml_path]:
+    # Each format's own program goes first: PyBullet aborts on some MJCF that MuJoCo loads.
+    by_mujoco = mujoco.MjModel.from_xml_path
+    loaders = [pybullet.loadURDF, by_mujoco] if path.suffix == ".urdf" else [by_mujoco, pybullet.loadMJCF]
+    for load in loaders:
         try:
             if load(str(path)) != ():
                 return True
