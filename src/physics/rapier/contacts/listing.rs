@@ -55,13 +55,30 @@ impl RapierWorld {
     }
 
     /// Each part of a body with each part of another that is near it, and that other body.
-    fn parts_around(&self, body: BodyId) -> impl Iterator<Item = (BodyId, [u32; 2])> {
+    pub(in crate::physics::rapier) fn parts_around(
+        &self,
+        body: BodyId,
+    ) -> impl Iterator<Item = (BodyId, [u32; 2])> {
         self.broad_phase.parts_of(body).iter().flat_map(move |&own| {
             let bounds = self.broad_phase.part(own).bounds.loosened(REACH as f32);
             let near = self.broad_phase.parts_near(move |other| other.intersects(&bounds));
             near.filter(move |(_, part)| part.body != body)
                 .map(move |(index, part)| (part.body, [own, index]))
         })
+    }
+
+    /// How deep two bodies are in each other, or 0. Parry's query misses some overlaps that the narrow phase finds,
+    /// such as that of two capsules in line, and the narrow phase misses a body that is right inside a mesh.
+    pub(in crate::physics::rapier) fn overlap_depth(&self, a: BodyId, b: BodyId) -> f64 {
+        let (first, second) = (self.state(a), self.state(b));
+        if first.motion.center.distance(second.motion.center) > first.reach + second.reach {
+            return 0.0;
+        }
+        let (own, others) = (self.broad_phase.parts_of(a), self.broad_phase.parts_of(b));
+        let bounds = |part: u32| &self.broad_phase.part(part).bounds;
+        let pairs = own.iter().flat_map(|&one| others.iter().map(move |&two| [one, two]));
+        let near = pairs.filter(|&[one, two]| bounds(one).intersects(bounds(two)));
+        -near.map(|parts| self.fresh_pair(parts).gap).chain(self.gaps(a, b, 0.0)).fold(0.0, f64::min)
     }
 
     fn fresh_pair(&self, parts: [u32; 2]) -> Pair {
