@@ -10,7 +10,7 @@ mujoco.set_mju_user_warning(print)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--whole-corpus", action="store_true", help="run every public model, not a sample")
+    parser.addoption("--whole-corpus", action="store_true", help="run all of pybullet's random objects")
 
 
 @pytest.fixture

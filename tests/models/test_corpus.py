@@ -62,7 +62,9 @@ def failure(path: Path) -> str | None:
     options = " :fixed true" if path.suffix == ".urdf" and has_joints else ""
     run = jounce(SCRIPT.format(path=quoted(path), options=options), "--for", "1.01s")
     if run.returncode == 0:
-        return None if float(run.stdout) < BLOWN_UP else f"blew up, to {float(run.stdout):.0f} m/s"
+        return None if float(run.stdout) < BLOWN_UP else f"blew up in silence, to {float(run.stdout):.0f} m/s"
+    if runaway := re.search(r'× (".*" moves too fast)', run.stderr):
+        return f"stopped: {runaway[1]}"
     error = re.search(r"× (.*?)\n\s*╭─\[(.*?\.(?:urdf|xml):\d+)", run.stderr, re.DOTALL)
     if error is None:
         return f"failed with no place in its file: {run.stderr[-500:]}"
@@ -88,4 +90,4 @@ def test_public_models_run(pytestconfig: pytest.Config, figures: list[str]) -> N
     assert ran.pop(BLOBS, 0) >= 0.95 * totals.pop(BLOBS)
     figures.append(f"without the random ones: {ran.total()} of {totals.total()} run")
     assert ran.total() >= 0.95 * totals.total()
-    assert not {path: why for path, why in failures.items() if not why.startswith("refused")}
+    assert not {path: why for path, why in failures.items() if not why.startswith(("refused", "stopped"))}
