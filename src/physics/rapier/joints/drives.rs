@@ -116,17 +116,27 @@ fn find(drives: &[ShaftDrive], shaft: (BodyId, DriveTarget)) -> Option<&ShaftDri
     drives.binary_search_by_key(&shaft, |drive| drive.shaft).ok().map(|index| &drives[index])
 }
 
-/// The law of a joint's drive, unless it holds a speed for any of the step. `set` is the blend of the requests.
-fn law_of(requests: &[DriveRequest], set: &SetPoint, shaft: Shaft) -> Option<DriveLaw> {
+/// The law of a shaft's drive, unless it holds a speed for any of the step. `set` is the blend of the requests, and
+/// `zero` the reading about a servo's axis at which the solver's coordinate is zero.
+fn law_of(
+    requests: &[DriveRequest],
+    set: &SetPoint,
+    shaft: Shaft,
+    zero: impl Fn(Axis) -> f64,
+) -> Option<DriveLaw> {
     let as_law = |request: &DriveRequest| match request.load {
         Load::Law { law, .. } => Some((law, request.share)),
         _ => None,
     };
     match requests.iter().rfind(|request| as_law(request).is_none()) {
         None => Some(DriveLaw::sum(requests.iter().filter_map(as_law), shaft)),
-        Some(&DriveRequest { load: Load::Pd { stiffness, damping, max_effort, .. }, share: 1.0, .. }) => {
+        Some(&DriveRequest {
+            load: Load::Pd { axis, stiffness, damping, max_effort, .. },
+            share: 1.0,
+            ..
+        }) => {
             let law = DriveLaw {
-                bias: stiffness * set.rest?,
+                bias: stiffness * (set.rest? - zero(axis)),
                 stiffness,
                 damping,
                 bounds: [-max_effort, max_effort],
@@ -308,9 +318,14 @@ impl RapierWorld {
             last.map(|last| &last.set),
             self.dt,
         );
-        let law = matches!(target, DriveTarget::Joint(_)).then(|| law_of(requests, &set, before)).flatten();
+        // With no joint, the solver measures the turn from the start of the step.
+        let zero = |axis| match target {
+            DriveTarget::Joint(_) => 0.0,
+            DriveTarget::Axis(_) => self.read_shaft(ShaftRef { body, axis }).angle,
+        };
+        let law = law_of(requests, &set, before, zero);
         if let Some(law) = law {
-            (set.speed, set.gain) = law.as_damper(before.angle, self.dt);
+            (set.speed, set.gain) = law.as_damper(before.angle - zero(target.axis()), self.dt);
             set.max_effort = law.bounds[0].abs().max(law.bounds[1].abs());
         } else if !set.is_engaged() {
             return None;

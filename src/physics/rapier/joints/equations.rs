@@ -160,10 +160,11 @@ impl Equations {
         equations
     }
 
-    /// One coordinate, of which only the rate is known: a body's turn about an axis of the world.
-    pub fn about(axis: DVec3) -> Self {
+    /// One coordinate, of which only the rate is known: a body's turn about an axis of the world. `angle` is that
+    /// rate's integral.
+    pub fn about(axis: DVec3, angle: f64) -> Self {
         let mut equations = Self::default();
-        equations.push(0.0, Jacobian::about(axis));
+        equations.push(angle, Jacobian::about(axis));
         equations
     }
 

@@ -118,7 +118,7 @@ impl IslandJoint {
     pub fn equations_at(&self, motions: [&BodyMotion; 2], near: f64) -> Equations {
         match &self.joint {
             Some((_, kind)) => Equations::new(kind, &self.frames, motions, near),
-            None => Equations::about(self.frames[0].axis()),
+            None => Equations::about(self.frames[0].axis(), near),
         }
     }
 
