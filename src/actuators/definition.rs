@@ -59,14 +59,19 @@ pub enum Transmission {
     Site { at: DVec3, force: DVec3, torque: DVec3 },
 }
 
+impl Transmission {
+    /// The coupling that an actuator acts through has the actuator's name, and then this.
+    pub const SUFFIX: &str = "/transmission";
+}
+
 /// How an actuator's input follows from its control.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Activation {
     Direct,
     /// Its integral, within a range.
     Integrator([f64; 2]),
-    /// A first-order lag with this time constant.
-    Filter(f64),
+    /// A first-order lag with this time constant, within a range.
+    Filter(f64, [f64; 2]),
 }
 
 /// A force in N, or an impulse in N·s.

@@ -152,8 +152,11 @@ pub struct FilePath {
 /// How a geom collides.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Surface {
-    /// In MJCF, a contact has the greater of its two geoms' values.
     pub friction: Option<f64>,
+    /// In MJCF, the geom with the higher priority decides a contact's friction. Between equals it is the greater, or
+    /// none if both are frictionless.
+    pub priority: i32,
+    pub is_frictionless: bool,
     /// In metres.
     pub rolling_friction: Option<f64>,
     pub restitution: Option<f64>,
@@ -280,8 +283,8 @@ pub enum Dynamics {
     Direct,
     /// The input is the integral of the control, within a range.
     Integrator(Option<[f64; 2]>),
-    /// The input follows the control with this time constant.
-    Filter(f64),
+    /// The input follows the control with this time constant, within a range.
+    Filter(f64, Option<[f64; 2]>),
 }
 
 /// A named pose.

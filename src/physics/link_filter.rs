@@ -1,5 +1,6 @@
-//! Self-collision: which links of one model, and which of their shapes, may touch. The rules are MuJoCo's.
+//! Self-collision: which links of one model, and which of their shapes, may touch, and with what friction. The rules are MuJoCo's.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,13 @@ impl ContactMask {
     }
 }
 
+/// How a shape's friction is combined with that of another in its model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FrictionRule {
+    pub priority: i32,
+    pub is_frictionless: bool,
+}
+
 /// A body's place in its model. It says nothing of bodies outside that model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LinkFilter {
@@ -38,8 +46,8 @@ pub struct LinkFilter {
     /// One for each of its shapes that collide, and their union.
     pub masks: Vec<ContactMask>,
     pub mask: ContactMask,
-    /// Whether a contact within the model takes the greater of its two frictions.
-    pub takes_greater_friction: bool,
+    /// One for each of those shapes, or none if they combine their friction as any shapes do.
+    pub friction_rules: Vec<FrictionRule>,
 }
 
 impl LinkFilter {
@@ -59,5 +67,19 @@ impl LinkFilter {
     pub fn shapes_meet(&self, other: &Self, shapes: [u32; 2]) -> bool {
         let masks = self.masks.get(shapes[0] as usize).zip(other.masks.get(shapes[1] as usize));
         masks.is_none_or(|(own, others)| own.meets(*others))
+    }
+
+    /// The friction between a shape of each, if they have rules for it. `frictions` are the shapes' own.
+    pub fn friction(&self, other: &Self, shapes: [u32; 2], frictions: [f64; 2]) -> Option<f64> {
+        let rules =
+            [self.friction_rules.get(shapes[0] as usize)?, other.friction_rules.get(shapes[1] as usize)?];
+        let (is_frictionless, friction) = match rules[0].priority.cmp(&rules[1].priority) {
+            Ordering::Greater => (rules[0].is_frictionless, frictions[0]),
+            Ordering::Less => (rules[1].is_frictionless, frictions[1]),
+            Ordering::Equal => {
+                (rules.iter().all(|rule| rule.is_frictionless), frictions[0].max(frictions[1]))
+            }
+        };
+        Some(if is_frictionless { 0.0 } else { friction })
     }
 }

@@ -52,7 +52,7 @@ pub use id::{BodyId, CouplingId, JointId, PointId, SoftId, ZoneId};
 pub use invalid::{InvalidField, MAX_DISTANCE, MAX_SPEED, Violation, place as check_place};
 pub use joint::{BallLimits, FreeAxes, JointDof, JointKind, JointLoad, JointSettings, JointSpring};
 pub use ledger::{Applied, Ledger, LoadKind};
-pub use link_filter::{ContactMask, LinkFilter};
+pub use link_filter::{ContactMask, FrictionRule, LinkFilter};
 pub use load::{Approach, Axis, Effort, Load, MAX_LOAD, Shaft, ShaftRef, Timing, Wrench, fits};
 pub use mass::{MassProperties, outer};
 pub use media::{AIR_DENSITY, Extent, Fluid, Medium};

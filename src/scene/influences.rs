@@ -12,6 +12,7 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::Actions;
+use crate::actuators::Transmission;
 use crate::lang::source::Span;
 use crate::physics::{Applied, Axis, BodyId, Ledger, LoadKind, RapierWorld, World, WorldCause, Wrench};
 
@@ -87,6 +88,11 @@ impl Cause {
                 (InfluenceSource::Contact, world.contains(other).then(|| world.name(other).into()))
             }
             WorldCause::Joint(joint) => (InfluenceSource::Joint, Some(world.joint_name(joint).into())),
+            WorldCause::Coupling(id) if world.was_driven(id) => {
+                let actuator =
+                    world.coupling_name(id).and_then(|name| name.strip_suffix(Transmission::SUFFIX));
+                (InfluenceSource::Actuator, actuator.map(Into::into))
+            }
             WorldCause::Coupling(id) => (InfluenceSource::Joint, world.coupling_name(id).map(Into::into)),
             WorldCause::Lock => (InfluenceSource::Joint, Some("lock".into())),
             WorldCause::Other => (InfluenceSource::Other, None),

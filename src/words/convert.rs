@@ -37,7 +37,7 @@ pub type Labels = Vec<Label>;
 pub type Forms = Closure;
 /// The subject, or else the target.
 pub type TargetBody = BodyId;
-/// Its position, or its velocity. A batch reads these for all its bodies at once.
+/// Its position, or its velocity, or those of a named point. A batch reads these for all its bodies at once.
 pub struct TargetPosition(pub DVec3);
 pub struct TargetVelocity(pub DVec3, pub BodyId);
 /// The subject, unconverted.
@@ -174,8 +174,18 @@ impl<'a, T: FromArg<'a>> Resolve<'a> for T {
 conversions!(FromSubject::from_subject(cx: &mut Cx, arg: Option<Arg<'a>>) {
     SubjectArg<'a> => Ok(arg),
     TargetBody => cx.body(arg),
-    TargetPosition => cx.body(arg).map(|body| Self(cx.world.position(body))),
-    TargetVelocity => cx.body(arg).map(|body| Self(cx.world.velocity(body), body)),
+    TargetPosition => match cx.body(arg) {
+        Ok(body) => Ok(Self(cx.world.position(body))),
+        Err(fault) => cx.point_instead(arg, fault).map(|point| Self(cx.world.own.point(point))),
+    },
+    TargetVelocity => match cx.body(arg) {
+        Ok(body) => Ok(Self(cx.world.velocity(body), body)),
+        Err(fault) => cx.point_instead(arg, fault).map(|point| {
+            let (world, (body, _)) = (&*cx.world.own, cx.world.own.point_on_body(point));
+            let arm = world.point(point) - world.center_of_mass(body);
+            Self(world.velocity(body) + world.angular_velocity(body).cross(arm), body)
+        }),
+    },
     Subject => cx.body_or_joint(arg),
     NewName<'a> => NewName::read(cx.heap, arg),
 });

@@ -99,6 +99,9 @@ impl Cx<'_> {
             _ if self.scene.body_names().any(|known| self.heap.str(known) == name) => {
                 "it has been removed: ask `(exists …)` first, or use `bind`".into()
             }
+            _ if self.scene.models().find(name).is_some() => {
+                format!("that is a model: name one of its links, as in \"{name}/link\"")
+            }
             Some(near) => format!("did you mean \"{near}\"?"),
             None => format!("make it first, with `(body \"{name}\" …)`"),
         };

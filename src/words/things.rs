@@ -187,6 +187,10 @@ kinds! {
     }
 }
 
+/// Which part of a model a shared name means, to a word that takes more than one of them.
+const PRECEDENCE: [HandleKind; 5] =
+    [HandleKind::Actuator, HandleKind::Joint, HandleKind::Coupling, HandleKind::Body, HandleKind::Point];
+
 /// An id that fits in a handle.
 pub trait HandleId {
     fn to_bits(self) -> u64;
@@ -260,18 +264,47 @@ impl Cx<'_> {
                 match (found.next(), found.next()) {
                     (None, _) => Err(self.unknown(arg, kinds, name)),
                     (Some((_, thing)), None) => Ok(thing),
-                    (Some((first, _)), Some((second, _))) => Err(arg
-                        .error(format!("{name:?} names both {} and {}", one(first), one(second)))
-                        .hint("use the handle that was given when it was made, or rename one of them")),
+                    (Some((first, _)), Some((second, _))) => self.choose(arg, kinds, name, [first, second]),
                 }
             }
             _ => Err(arg.mismatch(&one(&listed(kinds)))),
         }
     }
 
+    /// For a name that things of several kinds have. A model's file may give its parts one name, and its user cannot
+    /// rename them, so those have an order of precedence. But `remove`, which takes all kinds, never guesses.
+    #[cold]
+    fn choose(
+        &self,
+        arg: Arg,
+        kinds: &[HandleKind],
+        name: &str,
+        [first, second]: [&str; 2],
+    ) -> Result<Thing> {
+        let fault = arg.error(format!("{name:?} names both {} and {}", one(first), one(second)));
+        if !name.match_indices('/').any(|(end, _)| self.scene.models().find(&name[..end]).is_some()) {
+            return Err(fault.hint("use the handle that was given when it was made, or rename one of them"));
+        }
+        let mut allowed = PRECEDENCE.iter().filter(|kind| kinds != ALL_KINDS && kinds.contains(kind));
+        allowed.find_map(|&kind| self.find(kind, name)).ok_or_else(|| {
+            fault.hint("use a handle from `bodies` or `joints`, or for an actuator, `remove-actuator`")
+        })
+    }
+
     /// The same for one kind, whose ids are of the type `Id`.
     pub fn id_of<Id: HandleId>(&self, arg: Arg, kind: HandleKind) -> Result<Id> {
         Ok(Id::from_bits(self.thing(arg, &[kind])?.key().1))
+    }
+
+    /// The named point that an argument stands for, or else the `fault` of its being no body.
+    #[cold]
+    pub fn point_instead(&self, arg: Option<Arg>, fault: Fault) -> Result<PointId> {
+        let point = arg.and_then(|arg| match arg.value {
+            Value::Str(name) => self.world.own.find_point(self.heap.str(name)),
+            Value::Handle(Handle { kind: HandleKind::Point, .. }) => self.id_of(arg, HandleKind::Point).ok(),
+            _ => None,
+        });
+        point.ok_or(fault)
     }
 
     pub fn nearest_name(&self, kinds: &[HandleKind], name: &str) -> Option<&str> {

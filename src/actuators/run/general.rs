@@ -70,10 +70,10 @@ impl Actuator {
                     self.activation = clamp(before + control * time, range);
                     before.midpoint(self.activation)
                 }
-                Activation::Filter(lag) => {
+                Activation::Filter(lag, range) => {
                     let rise = -libm::expm1(-time / lag);
-                    self.activation = before + (control - before) * rise;
-                    control + (before - control) * rise * lag / time
+                    self.activation = clamp(before + (control - before) * rise, range);
+                    clamp(control + (before - control) * rise * lag / time, range)
                 }
             };
             (sum, share) = (sum + mean * segment.share(), share + segment.share());

@@ -121,7 +121,7 @@ impl ActuatorSpec {
             _ if self.gain_type != "fixed" || !matches!(self.bias_type, "none" | "affine") => None,
             "integrator" => Some(Dynamics::Integrator(range)),
             "filter" | "filterexact" if self.time_constant > 0.0 => {
-                Some(Dynamics::Filter(self.time_constant))
+                Some(Dynamics::Filter(self.time_constant, range))
             }
             "none" | "filter" | "filterexact" => Some(Dynamics::Direct),
             _ => None,

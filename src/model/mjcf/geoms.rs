@@ -63,6 +63,7 @@ pub struct GeomSpec<'a> {
     friction: [f64; 3],
     /// 1 has no friction, 3 slides, 4 adds torsion, and 6 adds rolling.
     condim: u32,
+    priority: i32,
     contype: u32,
     conaffinity: u32,
     color: Option<DVec4>,
@@ -83,6 +84,7 @@ impl Default for GeomSpec<'_> {
             group: 0.0,
             friction: [1.0, 0.005, 0.0001],
             condim: 3,
+            priority: 0,
             contype: 1,
             conaffinity: 1,
             color: None,
@@ -108,10 +110,11 @@ impl<'a> GeomSpec<'a> {
         element.update("group", &mut self.group, Attribute::number)?;
         element.update_some("friction", &mut self.friction)?;
         element.update("condim", &mut self.condim, Attribute::count)?;
-        // Friction is a property of shapes here, and there is no torsional kind.
-        if element.get("condim").is_some() && self.condim != 3 {
+        // There is no torsional friction.
+        if self.condim > 3 {
             element.decline("condim");
         }
+        element.update("priority", &mut self.priority, |rank| rank.number().map(|rank| rank as i32))?;
         element.update("contype", &mut self.contype, Attribute::count)?;
         element.update("conaffinity", &mut self.conaffinity, Attribute::count)?;
         element.update("rgba", &mut self.color, color)?;
@@ -183,7 +186,6 @@ pub struct Placed {
     link: usize,
     index: usize,
     surface: Surface,
-    is_frictionless: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -228,18 +230,15 @@ impl<'a> Reader<'a> {
         let is_drawn = spec.group < FIRST_HIDDEN_GROUP && paint.color.is_none_or(|color| color.w > 0.0);
         let surface = Surface {
             friction: Some(spec.friction[0].max(0.0)),
+            priority: spec.priority,
+            is_frictionless: spec.condim == 1,
             rolling_friction: (spec.condim == 6).then_some(spec.friction[2].max(0.0)),
             restitution: None,
             contype: spec.contype,
             conaffinity: spec.conaffinity,
         };
         let geoms = &mut self.model.links[scope.link].geoms;
-        self.geoms.push(Placed {
-            link: scope.link,
-            index: geoms.len(),
-            surface,
-            is_frictionless: spec.condim == 1,
-        });
+        self.geoms.push(Placed { link: scope.link, index: geoms.len(), surface });
         geoms.push(Geom {
             place: element.place.clone(),
             origin,
@@ -280,13 +279,8 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        // A contact has friction if either geom does. So only a model with a floor, in which none does, has none.
-        let colliding = || self.geoms.iter().filter(|geom| bits(geom) != 0);
-        let is_slippery =
-            colliding().any(|geom| geom.link == WORLD) && colliding().all(|geom| geom.is_frictionless);
-        for Placed { link, index, surface, .. } in colliding() {
-            let friction = if is_slippery { Some(0.0) } else { surface.friction };
-            self.model.links[*link].geoms[*index].surface = Some(Surface { friction, ..*surface });
+        for Placed { link, index, surface } in self.geoms.iter().filter(|geom| bits(geom) != 0) {
+            self.model.links[*link].geoms[*index].surface = Some(*surface);
         }
         Ok(())
     }

@@ -30,7 +30,7 @@ use super::xml::{Allowance, Attribute, Element};
 
 /// What does not change the mechanism, in the notation of [`Element::report_unread`].
 const HARMLESS: &str = "<visual> <statistic> <size> <custom> <sensor> <light> <camera> <skin> <lengthrange> <layer> \
-    solref solimp solmix solreflimit solimplimit solreffriction solimpfriction margin gap priority condim user group \
+    solref solimp solmix solreflimit solimplimit solreffriction solimpfriction margin gap user group \
     timestep integrator iterations tolerance solver cone jacobian impratio collision ls_iterations ls_tolerance \
     noslip_iterations noslip_tolerance ccd_iterations ccd_tolerance torquescale maxhullvert lengthrange castshadow \
     energy warmstart multiccd nativeccd midphase island eulerdamp refsafe autoreset flag.sensor fwdinv \

@@ -77,6 +77,8 @@ impl Reader<'_> {
         };
         let surface = Surface {
             friction: coefficient("lateral_friction")?,
+            priority: 0,
+            is_frictionless: false,
             rolling_friction: coefficient("rolling_friction")?,
             restitution: coefficient("restitution")?.map(|restitution| restitution.min(1.0)),
             contype: 1,

@@ -14,11 +14,11 @@ pub use crate::xml::Allowance;
 
 const UNREAD: Topic = Topic(
     "these are not read, so the model may move differently",
-    "check their spelling; docs/models.md lists what is read",
+    "they are misspelt or not supported: docs/models.md lists what is read",
 );
 const HARMLESS: Topic = Topic(
     "these settings for other programs are left out",
-    "they are for another solver, renderer or controller, and the mechanism is whole without them",
+    "the mechanism is whole without them; `:warn false` turns off a model's warnings",
 );
 const SLOPPY: Topic = Topic(
     "these values are malformed, so whatever is extra in them is skipped",

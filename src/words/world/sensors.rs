@@ -22,7 +22,7 @@ words! {
     distance, touching, contacts, resting, joint_load, effort,
 }
 
-/// Where the body's origin is.
+/// Where the body's origin is, or a named point.
 /// > (position (body (ball 1) :at [1 2 3])) ;=> [1 2 3]
 #[word(Sensor, gives(LENGTH, in_world))]
 fn position(b: TargetPosition) -> DVec3 {
@@ -36,7 +36,7 @@ fn height(b: TargetPosition) -> f64 {
     b.0.y
 }
 
-/// The velocity of the body's centre of mass, or of another of its points.
+/// The velocity of the body's centre of mass, of another of its points, or of a named point.
 /// > (velocity (body (ball 1) :velocity [3 4 0])) ;=> [3 4 0]
 #[word(Sensor, gives(SPEED, in_world))]
 fn velocity(
@@ -52,7 +52,7 @@ fn velocity(
         Some(SensedPoint::Local(point)) => world.position(body) + world.rotation(body) * point,
         Some(SensedPoint::World(point)) => point,
     };
-    velocity + world.angular_velocity(body).cross(point - world.center_of_mass(body))
+    world.velocity(body) + world.angular_velocity(body).cross(point - world.center_of_mass(body))
 }
 
 /// A point that is resolved as far as it can be without its body. So its word needs no `cx`, which a batch would have

@@ -11,12 +11,7 @@ impl Cx<'_> {
             let body = self.body(arg).map_err(|fault| self.suggest_joint(arg, fault))?;
             return Ok(Subject { body, joint: None });
         };
-        // A model's file may give a joint and a link one name, and its user cannot rename either.
-        let is_link = |body| self.world.is_own() && self.world.own.settings(body).link.is_some();
-        let thing = match self.heap.text(arg.value).and_then(|name| self.world.find(name)) {
-            Some(body) if is_link(body) => self.thing(arg, &[HandleKind::Joint])?,
-            _ => self.thing(arg, &[HandleKind::Body, HandleKind::Joint])?,
-        };
+        let thing = self.thing(arg, &[HandleKind::Body, HandleKind::Joint])?;
         let Thing::Joint(joint) = thing else { return Err(arg.mismatch("a body or a joint")) };
         let world = &*self.world.own;
         let settings = world.joint_settings(joint);

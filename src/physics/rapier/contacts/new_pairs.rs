@@ -62,8 +62,9 @@ impl RapierWorld {
             body.shapes[part.shape_index as usize].coefficients(&body.settings)
         });
         let links = self.settings(parts[0].body).fellow_links(self.settings(parts[1].body));
-        let is_greater = links.is_some_and(|[link, _]| link.takes_greater_friction);
-        let friction = if is_greater { first.0.max(second.0) } else { first.0.min(second.0) };
+        let shapes = parts.map(|part| part.shape_index);
+        let by_rule = links.and_then(|[link, other]| link.friction(other, shapes, [first.0, second.0]));
+        let friction = by_rule.unwrap_or(first.0.min(second.0));
         let mut pair = Pair::new(indices, parts, friction, first.1.max(second.1));
         let [first, second] = parts.map(|part| {
             let body = self.body(part.body);

@@ -272,6 +272,11 @@ impl RapierWorld {
         }
     }
 
+    /// Whether it had a drive in the last step.
+    pub fn was_driven(&self, id: CouplingId) -> bool {
+        self.couplings.efforts.contains_key(&id)
+    }
+
     /// What its drives gave in the last step.
     pub fn coupling_effort(&self, id: CouplingId) -> Effort {
         self.couplings.efforts.get(&id).copied().unwrap_or_default()

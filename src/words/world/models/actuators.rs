@@ -1,9 +1,10 @@
 //! From a model's actuators to their definitions.
 
 use super::assembly::Plan;
+use super::files::Remarks;
 use super::{Blueprint, Z_UP_TO_Y_UP};
 use crate::actuators::{Activation, ActuatorType, Definition, General, Over, Transmission};
-use crate::model::{self, Dynamics, Keyframe, Site, Transform, WORLD};
+use crate::model::{self, Dynamics, Keyframe, Model, Site, Transform, WORLD};
 use crate::motion::Profile;
 use crate::physics::{CouplingLaw, JointSpring};
 use crate::words::prelude::*;
@@ -18,8 +19,9 @@ pub fn site_frame(site: &Site) -> Transform {
     }
 }
 
-pub fn plan(blueprint: &Blueprint, keyframe: Option<&Keyframe>, plan: &mut Plan) {
+pub fn plan(blueprint: &Blueprint, keyframe: Option<&Keyframe>, remarks: &mut Remarks, plan: &mut Plan) {
     let model = blueprint.model;
+    check_shared_limits(model, remarks);
     for (index, actuator) in model.actuators.iter().enumerate() {
         let name = blueprint.name_of(&actuator.name);
         let (link, transmission) = match &actuator.transmission {
@@ -31,7 +33,8 @@ pub fn plan(blueprint: &Blueprint, keyframe: Option<&Keyframe>, plan: &mut Plan)
                 if has_gains && terms.len() > 1 {
                     let law =
                         CouplingLaw::Free { limits: None, friction: 0.0, spring: JointSpring::default() };
-                    (link, Transmission::Coupling(plan.couple(name.clone(), &actuator.place, &terms, law)))
+                    let own = format!("{name}{}", Transmission::SUFFIX);
+                    (link, Transmission::Coupling(plan.couple(own, &actuator.place, &terms, law)))
                 } else {
                     let named = |(joint, weight): (usize, f64)| {
                         (blueprint.name_of(&model.joints[joint].name), weight)
@@ -53,11 +56,11 @@ pub fn plan(blueprint: &Blueprint, keyframe: Option<&Keyframe>, plan: &mut Plan)
             bias: actuator.bias,
             activation: match actuator.dynamics {
                 Dynamics::Integrator(range) => Activation::Integrator(range.unwrap_or(UNBOUNDED)),
-                Dynamics::Filter(lag) if lag > 0.0 => Activation::Filter(lag),
-                Dynamics::Filter(_) | Dynamics::Direct => Activation::Direct,
+                Dynamics::Filter(lag, range) => Activation::Filter(lag, range.unwrap_or(UNBOUNDED)),
+                Dynamics::Direct => Activation::Direct,
             },
             control_range: actuator.control_range.unwrap_or(UNBOUNDED),
-            force_range: actuator.force_range.unwrap_or(UNBOUNDED),
+            force_range: force_range(model, actuator),
         };
         plan.actuators.push(Definition {
             name,
@@ -70,5 +73,41 @@ pub fn plan(blueprint: &Blueprint, keyframe: Option<&Keyframe>, plan: &mut Plan)
             command: keyframe.and_then(|keyframe| keyframe.controls.get(index).copied()).unwrap_or(0.0),
             on: true,
         });
+    }
+}
+
+/// Its own range, within what its joint allows if it acts on just one.
+fn force_range(model: &Model, actuator: &model::Actuator) -> [f64; 2] {
+    let own = actuator.force_range.unwrap_or(UNBOUNDED);
+    match &actuator.transmission {
+        model::Transmission::Joints(terms)
+            if let [(joint, weight)] = terms[..]
+                && let Some(most) = model.joints[joint].max_effort
+                && weight != 0.0 =>
+        {
+            let most = most / weight.abs();
+            own.map(|end| end.max(-most).min(most))
+        }
+        _ => own,
+    }
+}
+
+/// A joint's limit is on the sum of its actuators' efforts, but each actuator is bounded by itself.
+fn check_shared_limits(model: &Model, remarks: &mut Remarks) {
+    let mut greatest = vec![0.0; model.joints.len()];
+    for actuator in &model.actuators {
+        let model::Transmission::Joints(terms) = &actuator.transmission else { continue };
+        let [low, high] = force_range(model, actuator);
+        for &(joint, weight) in terms.iter().filter(|(_, weight)| *weight != 0.0) {
+            greatest[joint] += weight.abs() * high.max(-low);
+        }
+    }
+    for (joint, greatest) in model.joints.iter().zip(greatest) {
+        // The margin is for rounding.
+        if joint.max_effort.is_some_and(|most| greatest > most * (1.0 + 1e-9)) {
+            let message =
+                "this joint's `actuatorfrcrange` does not bound a tendon's actuator, or the sum of several";
+            remarks.warn(&joint.place, message, "give each of its actuators a `forcerange`");
+        }
     }
 }

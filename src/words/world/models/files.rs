@@ -173,12 +173,13 @@ impl Remarks {
         self.add(Fault::new(message).hint(hint), place);
     }
 
-    /// One message is shown once, at its first place.
+    /// Messages that differ only in what they quote are shown once, at their first place.
     pub fn add(&mut self, warning: Fault, place: &Place) {
-        if let Some(&index) = self.by_message.get(&warning.message) {
+        let unquoted: String = warning.message.split('`').step_by(2).collect();
+        if let Some(&index) = self.by_message.get(&unquoted) {
             self.warnings[index].1 += 1;
         } else {
-            self.by_message.insert(warning.message.clone(), self.warnings.len());
+            self.by_message.insert(unquoted, self.warnings.len());
             let warning = self.locate(warning, place);
             self.warnings.push((warning, 0));
         }

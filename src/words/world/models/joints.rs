@@ -187,7 +187,7 @@ impl Plan {
         self.body_of_link[link].filter(|_| link != model::WORLD)
     }
 
-    /// Gives the coupling's name. A file may use one for a tendon, an equality and an actuator.
+    /// Gives the coupling's name. A file may use one for both a tendon and an equality.
     pub fn couple(&mut self, name: String, place: &Place, terms: &model::Terms, law: CouplingLaw) -> String {
         let name = unused_name(name, &mut self.coupling_names);
         self.couplings.push(PlannedCoupling {

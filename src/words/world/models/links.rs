@@ -5,7 +5,7 @@ use super::files::{ModelFiles, Remarks};
 use super::shapes::ShapeMaker;
 use super::{Blueprint, Z_UP_TO_Y_UP};
 use crate::model::{Format, JointKind, JointPosition, Keyframe, Link, Model, Transform, WORLD};
-use crate::physics::{BodyKind, BodySettings, ContactMask, LinkFilter, MassSpec, Placement};
+use crate::physics::{BodyKind, BodySettings, ContactMask, FrictionRule, LinkFilter, MassSpec, Placement};
 use crate::scene::form_effects::BodySpec;
 use crate::words::prelude::*;
 use crate::words::world::bodies::check_room;
@@ -90,8 +90,15 @@ pub fn plan(
         };
         let (kind, cluster) = (kinds[index], clusters[index]);
         let is_static = kind == BodyKind::Fixed;
-        let (shapes, masks) =
+        let shapes =
             ShapeMaker { blueprint, files, remarks, within, is_static, draws_colliders }.make(&link.geoms)?;
+        let surfaces = || link.geoms.iter().filter_map(|geom| geom.surface);
+        let masks: Vec<_> =
+            surfaces().map(|own| ContactMask { kind: own.contype, affinity: own.conaffinity }).collect();
+        // The call's own `:friction` is that of every shape, so the file's rules have no say.
+        let friction_rules = surfaces()
+            .filter(|_| is_mjcf && options.parts.friction.is_none())
+            .map(|own| FrictionRule { priority: own.priority, is_frictionless: own.is_frictionless });
         // Links that are not to collide count as one cluster, which still stands on the floor of its own file.
         let is_apart = !(blueprint.collides_with_itself() || is_mjcf && cluster == WORLD);
         let parent = clusters[model.links[cluster].parent];
@@ -104,7 +111,7 @@ pub fn plan(
             excluded,
             mask: ContactMask::union(&masks),
             masks,
-            takes_greater_friction: is_mjcf,
+            friction_rules: friction_rules.collect(),
         };
         let settings = BodySettings {
             kind,

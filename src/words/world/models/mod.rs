@@ -158,7 +158,7 @@ fn model(cx: &mut Cx, call: &Args, name: NewName, file: Arg, options: ModelOptio
     let mut plan = Plan::default();
     links::plan(&blueprint, &mut files, &mut remarks, &mut plan)?;
     joints::plan(&blueprint, &mut remarks, &mut plan);
-    actuators::plan(&blueprint, pose.keyframe(), &mut plan);
+    actuators::plan(&blueprint, pose.keyframe(), &mut remarks, &mut plan);
 
     let gravity = description.gravity.as_ref().map(|(gravity, place)| {
         let gravity = Z_UP_TO_Y_UP * *gravity;

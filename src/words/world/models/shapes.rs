@@ -6,7 +6,7 @@ use super::Blueprint;
 use super::files::{ModelFiles, Remarks};
 use crate::lang::compile::is_absolute;
 use crate::model::{FilePath, Form, Format, Geom, MeshSource, Transform};
-use crate::physics::{ContactMask, Geometry, Material, MeshFile, Role};
+use crate::physics::{Geometry, Material, MeshFile, Role};
 use crate::words::prelude::*;
 use crate::words::world::meshes::with_texture;
 use crate::words::world::shapes::pay_for_parts;
@@ -30,9 +30,9 @@ pub struct ShapeMaker<'m, 'c, 'a> {
 }
 
 impl ShapeMaker<'_, '_, '_> {
-    /// With a mask for each shape that collides.
-    pub fn make(&mut self, geoms: &[Geom]) -> Result<(Vec<Shape>, Vec<ContactMask>)> {
-        let (mut shapes, mut masks) = (Vec::new(), Vec::new());
+    /// Those that collide are the geoms that have a surface, in their order.
+    pub fn make(&mut self, geoms: &[Geom]) -> Result<Vec<Shape>> {
+        let mut shapes = Vec::new();
         for geom in geoms {
             let role = match (&geom.surface, geom.paint.is_some() || self.draws_colliders) {
                 (Some(_), true) => Role::Both,
@@ -42,10 +42,8 @@ impl ShapeMaker<'_, '_, '_> {
             };
             let shape = self.shape(geom, role).map_err(|fault| self.remarks.locate(fault, &geom.place))?;
             shapes.push(shape);
-            masks
-                .extend(geom.surface.map(|own| ContactMask { kind: own.contype, affinity: own.conaffinity }));
         }
-        Ok((shapes, masks))
+        Ok(shapes)
     }
 
     fn shape(&mut self, geom: &Geom, role: Role) -> Result<Shape> {
