@@ -43,6 +43,11 @@ pub fn plan(blueprint: &Blueprint, keyframe: Option<&Keyframe>, remarks: &mut Re
                 }
             }
             &model::Transmission::Site { site, force, torque } => {
+                if actuator.bias[2] < 0.0 {
+                    let message =
+                        "an actuator on a site reads its speed once in a step, so a high gain is unstable";
+                    remarks.warn(&actuator.place, message, "if it shakes, raise the scene's `:rate`");
+                }
                 let Transform { at, rotation } = site_frame(&model.sites[site]);
                 (
                     model.sites[site].link,
@@ -95,18 +100,27 @@ fn force_range(model: &Model, actuator: &model::Actuator) -> [f64; 2] {
 /// A joint's limit is on the sum of its actuators' efforts, but each actuator is bounded by itself.
 fn check_shared_limits(model: &Model, remarks: &mut Remarks) {
     let mut greatest = vec![0.0; model.joints.len()];
+    let mut carries_site = vec![false; model.links.len()];
     for actuator in &model.actuators {
-        let model::Transmission::Joints(terms) = &actuator.transmission else { continue };
+        let terms = match &actuator.transmission {
+            model::Transmission::Joints(terms) => terms,
+            model::Transmission::Site { site, .. } => {
+                carries_site[model.sites[*site].link] = true;
+                continue;
+            }
+        };
         let [low, high] = force_range(model, actuator);
         for &(joint, weight) in terms.iter().filter(|(_, weight)| *weight != 0.0) {
             greatest[joint] += weight.abs() * high.max(-low);
         }
     }
+    for (index, link) in model.links.iter().enumerate().skip(1).rev() {
+        carries_site[link.parent] |= carries_site[index];
+    }
     for (joint, greatest) in model.joints.iter().zip(greatest) {
         // The margin is for rounding.
-        if joint.max_effort.is_some_and(|most| greatest > most * (1.0 + 1e-9)) {
-            let message =
-                "this joint's `actuatorfrcrange` does not bound a tendon's actuator, or the sum of several";
+        if joint.max_effort.is_some_and(|most| carries_site[joint.link] || greatest > most * (1.0 + 1e-9)) {
+            let message = "this joint's `actuatorfrcrange` bounds only an actuator on the joint itself, and each by itself";
             remarks.warn(&joint.place, message, "give each of its actuators a `forcerange`");
         }
     }

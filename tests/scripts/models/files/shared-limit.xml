@@ -1,4 +1,4 @@
 <mujoco>
-  <worldbody><body><joint name="axle" actuatorfrcrange="-2 2"/><geom size="1"/></body></worldbody>
-  <actuator><motor name="one" joint="axle"/><motor name="other" joint="axle"/></actuator>
+  <worldbody><body><joint name="axle" actuatorfrcrange="-2 2"/><geom size="1"/><site name="rim"/></body></worldbody>
+  <actuator><motor name="one" joint="axle"/><motor name="other" joint="axle"/><velocity site="rim"/></actuator>
 </mujoco>
