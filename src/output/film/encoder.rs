@@ -135,6 +135,7 @@ impl Encoder {
     }
 
     /// How many bytes of meshes and images have been written since the last cut, which must write them again.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the live viewer asks"))]
     pub fn bytes_attached(&self) -> usize {
         self.segment.attachments.bytes
     }
