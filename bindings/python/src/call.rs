@@ -117,8 +117,16 @@ impl Call {
         if is_empty(report) {
             return Ok(());
         }
-        // One event that Python cannot hold must not lose the rest of the report.
-        let data = |value| values::to_python(py, value).or_else(|_| values::opaque(py, value));
+        // One event that Python cannot hold must not lose the rest of the report. Converting runs Python, so Ctrl-C
+        // may be raised there too, and is kept for `check`.
+        let data = |value| {
+            values::to_python(py, value).or_else(|error| {
+                if !error.is_instance_of::<PyException>(py) {
+                    self.stop_with(error, Duration::ZERO);
+                }
+                values::opaque(py, value)
+            })
+        };
         let events = report.events().iter().map(|event| Ok((&event.kind, data(&event.data)?, event.time)));
         let events: Vec<_> = events.collect::<PyResult<_>>()?;
         let warnings = problems::to_python(py, report.warnings())?;

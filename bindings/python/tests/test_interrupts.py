@@ -34,6 +34,15 @@ CASES = {
     "steps that all report": """
         interrupt(lambda: jounce.Scene("(each-step (emit :tick))").step(10**15))
     """,
+    "the conversion of an event": """
+        def pressed(*_):
+            raise KeyboardInterrupt
+        jounce.Keyword.__new__ = pressed
+        try:
+            jounce.Scene("(each-step (emit :tick))").step(10)
+        except KeyboardInterrupt:
+            print("interrupted")
+    """,
     "an endless script in a step": """
         scene = jounce.Scene("(after 10ms (try (while true 1) (catch e 2)))", limits=NO_LIMIT)
         interrupt(lambda: scene.step(5))
