@@ -72,6 +72,8 @@ def test_triangles_and_bounds(path: Path, tmp_path: Path) -> None:
 def test_robots_collada(pytestconfig: pytest.Config, tmp_path: Path, figures: list[str]) -> None:
     small = [path for path in ROBOT_MESHES if path.stat().st_size < 300_000]
     paths = ROBOT_MESHES if pytestconfig.getoption("--whole-corpus") else small[::12]
+    # pycollada reads nothing of a file whose material has a broken reference, so that is no reference.
+    paths = [path for path in paths if len(reference(path).faces) > 0]
     assert len(paths) >= 8
     for path in paths:
         assert_drawn_alike(path, tmp_path)
