@@ -54,30 +54,30 @@ def reference(path: Path) -> trimesh.Trimesh:
     return whole
 
 
-def assert_drawn_alike(path: Path, folder: Path) -> None:
+def assert_drawn_alike(path: Path, theirs: trimesh.Trimesh, folder: Path) -> None:
     exported = folder / "drawn.glb"
     source = f"(body (mesh {quoted(path)} :up :y :collide false) :type :fixed)"
     run = jounce(source, "--for", "0s", "--gltf", str(exported))
     assert run.returncode == 0, run.stderr
-    ours, theirs = reference(exported), reference(path)
+    ours = reference(exported)
     assert len(ours.faces) == len(theirs.faces), path
     np.testing.assert_allclose(ours.bounds, theirs.bounds, atol=1e-5 * theirs.scale, err_msg=str(path))
 
 
 @pytest.mark.parametrize("path", SOLIDS + SCENES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_triangles_and_bounds(path: Path, tmp_path: Path) -> None:
-    assert_drawn_alike(path, tmp_path)
+    assert_drawn_alike(path, reference(path), tmp_path)
 
 
 def test_robots_collada(pytestconfig: pytest.Config, tmp_path: Path, figures: list[str]) -> None:
     small = [path for path in ROBOT_MESHES if path.stat().st_size < 300_000]
     paths = ROBOT_MESHES if pytestconfig.getoption("--whole-corpus") else small[::12]
     # pycollada reads nothing of a file whose material has a broken reference, so that is no reference.
-    paths = [path for path in paths if len(reference(path).faces) > 0]
-    assert len(paths) >= 8
-    for path in paths:
-        assert_drawn_alike(path, tmp_path)
-    figures.append(f"{len(paths)} Collada files of robots agree with trimesh")
+    references = {path: mesh for path in paths if len((mesh := reference(path)).faces) > 0}
+    assert len(references) >= 8
+    for path, theirs in references.items():
+        assert_drawn_alike(path, theirs, tmp_path)
+    figures.append(f"{len(references)} Collada files of robots agree with trimesh")
 
 
 @pytest.mark.parametrize("path", SOLIDS, ids=lambda path: f"{path.parent.name}/{path.name}")
